@@ -1,0 +1,73 @@
+"""Files that survive a kill, a full disk and a second process."""
+
+import hashlib
+import os
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from handful.errors import HandfulError
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that becomes `path` once the block has written all of it."""
+    path = path.resolve()  # write through a symbolic link, not over it
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        yield scratch
+        with scratch.open("r+b") as written:
+            os.fsync(written.fileno())
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    with replacing(path) as scratch:
+        scratch.write_bytes(content)
+
+
+def require_writable(path: Path, kind: str, is_ours: Callable[[bytes], bool]) -> None:
+    """Refuse a path that holds anything but an earlier output, known by its first bytes."""
+    if path.is_file():
+        with path.open("rb") as file:
+            start = file.read(256)
+        if not start or is_ours(start):
+            return
+    if path.exists():
+        raise HandfulError(f"{path} exists and is not {kind}; choose another output")
+    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise HandfulError(f"cannot write {path}: {folder} is not a writable folder")
+
+
+@contextmanager
+def sole_writer(path: Path) -> Iterator[None]:
+    """Refuse to go on while another command is changing `path`."""
+    from filelock import FileLock, Timeout  # slow to import, and predicting takes no lock
+
+    lock = FileLock(cache_path("locks", path.resolve()), timeout=0)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise HandfulError(f"another command is writing {path}; wait for it to finish") from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def cache_path(kind: str, *key: object) -> Path:
+    """Where the cache keeps the one file that depends on exactly the things in `key`."""
+    folder = Path(os.environ.get("HANDFUL_CACHE") or user_cache_path("handful")) / kind
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder / fingerprint(*key)
+
+
+def fingerprint(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
