@@ -1,0 +1,98 @@
+"""A vision transformer as a chain of blocks, with features from two depths.
+
+The last class token knows objects. Textures, strokes and cells show better three quarters of
+the way up, so a summary of that layer travels with the tokens to the readout.
+"""
+
+from copy import deepcopy
+
+import torch
+import torch.nn.functional as F
+from timm.models.vision_transformer import Block, VisionTransformer
+from torch import Tensor, nn
+
+PATCHES_A_SIDE = 14
+CENTRE_WIDTH = 0.4
+SUMMARY_WEIGHTS = (0.7, 0.7, 1.4)
+SUMMARY_ROWS = len(SUMMARY_WEIGHTS)
+
+
+class Tokenise(nn.Module):
+    """Everything that the model does before its first block."""
+
+    def __init__(self, model: VisionTransformer) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, images: Tensor) -> Tensor:
+        return self.model.forward_features(images)
+
+
+class Summarise(nn.Module):
+    """Prepend the class token, the patches' mean weighted to the centre, and their spread."""
+
+    centre: Tensor
+    weights: Tensor
+
+    def __init__(self, norm: nn.Module, side: int) -> None:
+        super().__init__()
+        self.norm = norm
+        squares = torch.linspace(-1, 1, side).square()
+        centre = (-(squares[:, None] + squares) / (2 * CENTRE_WIDTH**2)).flatten().softmax(0)
+        self.register_buffer("centre", centre[:, None])
+        self.register_buffer("weights", torch.tensor(SUMMARY_WEIGHTS)[:, None])
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        normed = self.norm(tokens).float()
+        patches = normed[:, -len(self.centre) :]
+        rows = [normed[:, 0], (self.centre * patches).sum(1), patches.std(1)]
+        return torch.cat([self.weights * F.normalize(torch.stack(rows, 1), dim=-1), tokens], dim=1)
+
+
+class PastSummary(nn.Module):
+    def __init__(self, block: nn.Module) -> None:
+        super().__init__()
+        self.block = block
+
+    def forward(self, rows: Tensor) -> Tensor:
+        return torch.cat([rows[:, :SUMMARY_ROWS], self.block(rows[:, SUMMARY_ROWS:])], dim=1)
+
+
+class ClassTokenOnly(nn.Module):
+    """The last block, whose MLP is wasted on the patches, as nothing reads them."""
+
+    def __init__(self, block: Block) -> None:
+        super().__init__()
+        self.block = block
+
+    def forward(self, tokens: Tensor) -> Tensor:
+        block = self.block
+        token = (tokens + block.ls1(block.attn(block.norm1(tokens))))[:, :1]
+        return token + block.ls2(block.mlp(block.norm2(token)))
+
+
+class Readout(nn.Module):
+    def __init__(self, norm: nn.Module) -> None:
+        super().__init__()
+        self.norm = norm
+
+    def forward(self, rows: Tensor) -> Tensor:
+        class_token = F.normalize(self.norm(rows[:, SUMMARY_ROWS]).float())
+        return torch.cat([class_token, rows[:, :SUMMARY_ROWS].flatten(1)], dim=1)
+
+
+def default_size(model: VisionTransformer) -> int:
+    return min(224, PATCHES_A_SIDE * model.patch_embed.patch_size[0])
+
+
+def cut(model: VisionTransformer, size: int) -> tuple[list[nn.Module], nn.Module]:
+    """Take the model apart into blocks and a readout."""
+    model.set_input_size(img_size=(size, size))
+    blocks, norm = list(model.blocks), model.norm
+    model.blocks, model.norm = nn.Sequential(), nn.Identity()
+    if len(blocks) > 1 and type(blocks[-1]) is Block:
+        blocks[-1] = ClassTokenOnly(blocks[-1])
+    tap = max(1, len(blocks) * 3 // 4)
+    summarise = Summarise(deepcopy(norm), model.patch_embed.grid_size[0])
+    blocks[tap - 1] = nn.Sequential(blocks[tap - 1], summarise)
+    return [Tokenise(model), *blocks[:tap], *map(PastSummary, blocks[tap:])], Readout(norm)

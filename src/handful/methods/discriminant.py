@@ -1,0 +1,60 @@
+"""The default method: linear discriminant analysis that learns from views what to ignore."""
+
+import numpy as np
+from pydantic import PositiveFloat, PositiveInt
+
+from handful.data.augmentation import Augmentation
+from handful.heads import Floats, Head
+from handful.task import Fitted, Method, Support
+
+VIEW_WEIGHT = 1.5
+LENGTH_PENALTY = 0.4
+
+
+class Discriminant(Method):
+    """Compare a photo with each class centre, after shrinking the directions that do not matter.
+
+    Those are the ones in which photos of one class differ, and those in which views of one photo
+    differ. Every class counts the same, however many photos it has.
+    """
+
+    name = "discriminant"
+    # No flips and no change of hue: in characters, signs and stains they change the class.
+    augmentation = Augmentation(min_area=0.6, max_area=1.3, max_aspect=1.2, degrees=12, jitter=0.15)
+
+    views: PositiveInt = 5
+    shrinkage: PositiveFloat = 0.2
+    """Added to the scatter's diagonal, in units of one photo's share of its trace."""
+
+    def fit(self, support: Support) -> Fitted:
+        episodes = zip(support.features, support.targets, strict=True)
+        return Fitted(Head.concatenate([self._fit_episode(*episode) for episode in episodes]))
+
+    def _fit_episode(self, features: Floats, targets: Floats) -> Head:
+        real = targets.any(axis=1)
+        features, targets = features[:, real], targets[real]
+        photos = features.mean(axis=0)
+        centres = Support(photos[None, None], targets[None]).centroids()[0]
+        between_views = (features - photos) * np.float32(VIEW_WEIGHT / len(features) ** 0.5)
+        scatter = np.concatenate([photos - centres[targets.argmax(axis=1)], *between_views])
+
+        origin = centres.mean(axis=0)
+        offsets = centres - origin
+        ridge = self.shrinkage * max(float(np.vdot(scatter, scatter)) / len(photos), 1e-4)
+        directions = _whiten(offsets, scatter, ridge)
+        # Unit directions keep a class with few photos, and so a noisy centre, in the running.
+        lengths = np.sqrt(np.vecdot(directions, offsets).clip(min=1e-12))
+        weight = directions / lengths[:, None]
+        return Head(weight[None], (-weight @ origin - LENGTH_PENALTY * lengths)[None])
+
+
+def _whiten(vectors: Floats, rows: Floats, ridge: float) -> Floats:
+    """`vectors` times the inverse of (I + rowsᵀ rows / ridge), by the smaller of two systems."""
+    if len(rows) < rows.shape[1]:
+        return vectors - _solve(rows @ rows.T, ridge, rows @ vectors.T).T @ rows
+    return ridge * _solve(rows.T @ rows, ridge, vectors.T).T
+
+
+def _solve(gram: Floats, ridge: float, right: Floats) -> Floats:
+    gram[np.diag_indices_from(gram)] += ridge
+    return np.linalg.solve(gram, right)

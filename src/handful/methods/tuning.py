@@ -1,0 +1,98 @@
+"""The one loop that tunes the back of a network to a task. Methods differ only in their step."""
+
+import sys
+from abc import abstractmethod
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from itertools import count
+from typing import Literal, NamedTuple
+
+import numpy as np
+import torch
+from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
+from torch import Tensor
+
+from handful.devices import on_device
+from handful.heads import Head, Indices
+from handful.progress import track
+from handful.task import Fitted, Method, Support
+
+
+class Tuning:
+    """One episode being tuned, without its padding."""
+
+    def __init__(self, support: Support, episode: int, depth: int) -> None:
+        assert support.images
+        real = support.targets[episode].any(axis=1)
+        self.support = Support(
+            support.features[episode][None, :, real], support.targets[episode][None, real]
+        )
+        self.targets = on_device(self.support.targets[0])
+        self.rows = support.images.rows[episode][real]
+        self.bank, self.base = support.images.bank, support.images.base
+        self.back = self.bank.encoder.back(depth)
+        self.rng = np.random.default_rng(0)
+        self.related: list[Indices] = []
+
+    def support_features(self) -> Tensor:
+        """The features of the whole support set, from the back as it is now."""
+        return self.back(self._activations)
+
+    @cached_property
+    def _activations(self) -> Tensor:
+        return on_device(self.bank.activations(self.rows, len(self.back.blocks))).float()
+
+
+class Plan(NamedTuple):
+    step: Callable[[], None]
+    final_head: Callable[[], Head]
+
+
+class TuningMethod(Method):
+    tunes = True
+
+    blocks: PositiveInt | Literal["all"] = 1
+    """How many of the last blocks are tuned. The others run once, and their output is kept."""
+    steps: NonNegativeInt = 40
+    learning_rate: PositiveFloat = 1e-3
+
+    @abstractmethod
+    def prepare(self, tuning: Tuning) -> Plan: ...
+
+    @property
+    def depth(self) -> int:
+        return sys.maxsize if self.blocks == "all" else self.blocks
+
+    def fit(self, support: Support) -> Fitted:
+        heads, tunings = [], []
+        for episode in range(len(support.targets)):
+            tuning = Tuning(support, episode, self.depth)
+            plan = self.prepare(tuning)
+            tuning.back.train()
+            for _ in track(range(self.steps), "Tuning", unit=" steps"):
+                plan.step()
+            tuning.back.eval().zero_grad()
+            heads.append(plan.final_head())
+            tunings.append(tuning)
+        return Fitted(
+            Head.concatenate(heads),
+            backs=[tuning.back for tuning in tunings],
+            related=[tuning.related for tuning in tunings],
+        )
+
+
+def descent(
+    parameters: Iterable[Tensor], learning_rate: float, decay_over: int | None = None
+) -> Callable[[Tensor], None]:
+    """A function that takes one step down a loss, with an Adam state of its own."""
+    tuned, taken = list(parameters), count()
+    optimizer = torch.optim.Adam(tuned, learning_rate, fused=True)
+
+    def descend(loss: Tensor) -> None:
+        if decay_over:
+            optimizer.param_groups[0]["lr"] = learning_rate * (1 - next(taken) / decay_over)
+        optimizer.zero_grad()
+        torch.autograd.backward(loss, inputs=tuned)
+        optimizer.step()
+
+    return descend

@@ -1,0 +1,87 @@
+"""What a method is given, and what it gives back. A user's task is a batch of one episode.
+
+E counts episodes, V views of a photo, S support photos, N classes and D features.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar
+
+from handful.data.augmentation import PLAIN, Augmentation
+from handful.features import FeatureBank
+from handful.heads import Floats, Head, Indices
+from handful.settings import Settings
+
+if TYPE_CHECKING:
+    from handful.encoders.encoder import Encoder
+
+
+@dataclass(frozen=True)
+class Support:
+    """The labelled photos of a batch of episodes. It holds no queries, so none can leak."""
+
+    features: Floats
+    """[E, V, S, D], of unit length. View 0 is the photo itself."""
+    targets: Floats
+    """[E, S, N], one-hot. A row of zeros is padding and counts for nothing."""
+    images: "SupportImages | None" = None
+
+    def centroids(self) -> Floats:
+        """[E, N, D], over all views."""
+        shares = self.targets / self.targets.sum(axis=1, keepdims=True)
+        views = self.features.shape[1]
+        return shares.mT @ (self.features.mean(axis=1) if views > 1 else self.features[:, 0])
+
+
+@dataclass(frozen=True)
+class SupportImages:
+    """What it takes to tune the network, none of it computed until it is asked for."""
+
+    bank: FeatureBank
+    rows: Indices
+    """[E, S], where in the bank each support photo is."""
+    base: FeatureBank | None = None
+
+
+@dataclass(frozen=True)
+class Fitted:
+    head: Head
+    backs: Sequence["Encoder"] = ()
+    """Each episode's tuned last blocks, which its head expects. None if the encoder is frozen."""
+    related: Sequence[Sequence[Indices]] = ()
+    """For each episode and class, the rows of the base photos that it was aligned with."""
+
+
+class Method(Settings, ABC):
+    """A way to learn classes from a support set. Its fields are its settings."""
+
+    name: ClassVar[str]
+    augmentation: ClassVar[Augmentation] = PLAIN
+    tunes: ClassVar[bool] = False
+    needs_base: ClassVar[bool] = False
+    published: ClassVar[dict[str, object]] = {}
+    """Where the paper's settings differ from the defaults."""
+
+    @abstractmethod
+    def fit(self, support: Support) -> Fitted: ...
+
+    @property
+    def view_count(self) -> int:
+        """How many views of each support photo `fit` expects: the `views` setting, if any."""
+        return getattr(self, "views", 1)
+
+    @property
+    def head_method(self) -> "Method | None":
+        """The frozen method that a tuning method ends with, if it keeps no head of its own."""
+        return None
+
+    def floats_per_episode(self, rows: int, dimensions: int) -> int:
+        """Roughly the memory that one episode of a batch takes."""
+        return 4 * self.view_count * rows * dimensions
+
+    def __str__(self) -> str:
+        """The text that `parse_method` turns back into this method."""
+        changed = self.model_dump(exclude_defaults=True).items()
+        settings = ",".join(f"{key.replace('_', '-')}={value}".lower() for key, value in changed)
+        return f"{self.name}:{settings}" if settings else self.name
