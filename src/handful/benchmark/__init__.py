@@ -1,0 +1,1 @@
+"""Comparing methods over episodes. Query labels exist here and nowhere else."""

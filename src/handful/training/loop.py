@@ -1,0 +1,163 @@
+"""The pre-training loop, on one process or, under torchrun, on many."""
+
+import logging
+import os
+import time
+from collections.abc import Iterator
+from contextlib import nullcontext
+from pathlib import Path
+from statistics import fmean
+
+import numpy as np
+import torch
+from lightning_fabric import Fabric
+from torch import Tensor
+
+from handful.data.arrays import cached_pixels
+from handful.data.batches import augment
+from handful.data.labelled import LabelledPhotos
+from handful.data.splits import apart_from, read_domain, read_split, sketch
+from handful.devices import best_device, has_fast_bfloat16
+from handful.encoders.convnets import CONVNETS
+from handful.encoders.loading import new_encoder, write_encoder
+from handful.errors import HandfulError
+from handful.progress import progress_bar
+from handful.storage import sole_writer
+from handful.training.objective import Objective, draw_batches
+from handful.training.optimizers import make_optimizers
+from handful.training.recipes import Recipe
+from handful.training.run import CHECKPOINT, Epoch, Run, read_checkpoint, write_checkpoint
+from handful.training.validation import Validation, should_stop
+
+log = logging.getLogger(__name__)
+
+
+def pretrain(data: Path, output: Path, recipe: Recipe, val: Path | None = None) -> Run:
+    """Train on the base classes of `data`. Calling it again resumes, to the same weights."""
+    if recipe.backbone not in CONVNETS:  # many timm models take one size only
+        recipe = recipe.but(small_share=0)
+    train = read_domain(data, "train") if val else read_split(data, "train")
+    held_out = apart_from(read_domain(val, "val") if val else read_split(data, "val"), train)
+    fabric = launch()
+    with sole_writer(output) if fabric.is_global_zero else nullcontext():
+        settings = dict(recipe) | {
+            "data": train.fingerprint,
+            "val": held_out.fingerprint,
+            "processes": fabric.world_size,
+        }
+        run = Run.open(output, settings)
+        if run.finished:
+            return run
+        return Trainer(fabric, train, Validation(held_out, recipe), recipe).run(run, output)
+
+
+def launch() -> Fabric:
+    """Join the processes that torchrun started, or run alone."""
+    processes = int(os.environ.get("WORLD_SIZE", 1))
+    local = int(os.environ.get("LOCAL_WORLD_SIZE", 1))
+    device = best_device()
+    # Mixed precision is bfloat16 alone: float16 would need a loss scale in every checkpoint.
+    mixed = device.type == "cuda" and has_fast_bfloat16(device)
+    fabric = Fabric(
+        accelerator=device.type,
+        devices=local,
+        num_nodes=processes // local,
+        precision="bf16-mixed" if mixed else "32-true",
+    )
+    fabric.launch()
+    return fabric
+
+
+class Trainer:
+    def __init__(
+        self, fabric: Fabric, photos: LabelledPhotos, validation: Validation, recipe: Recipe
+    ) -> None:
+        self.fabric, self.photos, self.validation, self.recipe = fabric, photos, validation, recipe
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(recipe.seed)
+            self.encoder = new_encoder(recipe.backbone, recipe.size)
+            self.objective = Objective(self.encoder, len(photos.classes), recipe)
+        self.encoder.trained_on = sketch(photos)
+        self.model = fabric.setup_module(self.objective)
+        self.optimizers = make_optimizers(self.objective, recipe)
+        self.steps_per_epoch = len(draw_batches(photos, recipe, fabric.world_size, epoch=0))
+
+    def run(self, run: Run, folder: Path) -> Run:
+        recipe = self.recipe
+        for size in {recipe.size_at(0), recipe.size}:  # meet any unreadable photo before training
+            cached_pixels(self.photos, size)
+            cached_pixels(self.validation.photos, size)
+        if (folder / CHECKPOINT).exists():
+            run = read_checkpoint(folder, self.objective, self.optimizers)
+            log.info("Resuming after epoch %d", len(run.epochs))
+        else:
+            run.epochs = []
+        self.fabric.barrier()
+        self.save(run, folder)
+
+        # Steps are weighted by their pixels, so that the time left is right at every size.
+        costs = [recipe.size_at(epoch) ** 2 for epoch in range(recipe.epochs)]
+        shown = self.fabric.is_global_zero
+        with progress_bar("Training", sum(costs), sum(costs[: len(run.epochs)]), shown) as bar:
+            while not run.finished:
+                epoch, start, losses = len(run.epochs), time.perf_counter(), []
+                for loss in self.train(epoch):
+                    losses.append(loss)
+                    bar.update(costs[epoch] / self.steps_per_epoch)
+                size = recipe.size_at(epoch)
+                accuracy = self.validate(size)
+                seconds = time.perf_counter() - start
+                run.epochs.append(
+                    Epoch(size=size, loss=fmean(losses), accuracy=accuracy, seconds=seconds)
+                )
+                run.stopped_early = should_stop([each.accuracy for each in run.epochs], recipe)
+                run.finished = run.stopped_early or len(run.epochs) == recipe.epochs
+                self.save(run, folder)
+        return run
+
+    def validate(self, size: int) -> float:
+        features = self.encoder.eval().embed(cached_pixels(self.validation.photos, size))
+        if not np.isfinite(features).all():
+            raise HandfulError("training diverged; try a lower --learning-rate")
+        return self.fabric.broadcast(self.validation.accuracy(features))
+
+    def train(self, epoch: int) -> Iterator[float]:
+        """Take one epoch's steps, and yield their losses. Its randomness needs no saved state."""
+        recipe, fabric = self.recipe, self.fabric
+        pixels = cached_pixels(self.photos, recipe.size_at(epoch))
+        batches = draw_batches(self.photos, recipe, fabric.world_size, epoch)[:, fabric.global_rank]
+        rng = np.random.default_rng([recipe.seed, epoch, fabric.global_rank, 1])
+        torch.manual_seed(int(rng.integers(2**63)))  # for dropout, in backbones that have it
+        self.model.train()
+        for step, rows in enumerate(batches):
+            images, labels = (
+                torch.from_numpy(array[rows]).to(fabric.device)
+                for array in (pixels, self.photos.labels)
+            )
+            loss: Tensor = self.model(augment(images, recipe.augmentation, rng), labels)
+            fabric.backward(loss)
+            rate = recipe.rate_at((epoch + (step + 0.5) / len(batches)) / recipe.epochs)
+            for optimizer in self.optimizers:
+                optimizer.param_groups[0]["lr"] = rate * optimizer.defaults["lr"]
+                optimizer.step()
+                optimizer.zero_grad()
+            yield loss.item()
+
+    def save(self, run: Run, folder: Path) -> None:
+        """In an order that leaves a kill at any point something to resume from."""
+        if not self.fabric.is_global_zero:
+            return
+        if run.epochs:
+            last = run.epochs[-1]
+            log.info(
+                "Epoch %d/%d at %d px: loss %.3f, validation %.1f%%, %.0f s",
+                *(len(run.epochs), self.recipe.epochs, last.size),
+                *(last.loss, last.accuracy, last.seconds),
+            )
+            if run.best_epoch == len(run.epochs):
+                write_encoder(self.encoder, folder)
+            run.plot(folder)
+            write_checkpoint(folder, run, self.objective, self.optimizers)
+        run.write(folder)
+        if run.finished:
+            (folder / CHECKPOINT).unlink()
