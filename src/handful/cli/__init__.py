@@ -1,0 +1,62 @@
+"""The `handful` command. Each subcommand is imported only when it runs."""
+
+import logging
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from cyclopts import App, CycloptsError, Parameter
+
+from handful.errors import HandfulError
+
+COMMANDS = {
+    "fit": "Learn classes from a folder of class folders.",
+    "predict": "Classify photos with a model.",
+    "evaluate": "Score a model on labelled photos.",
+    "update": "Add, relabel or remove photos and classes.",
+    "export": "Write a model as one ONNX file.",
+    "demo": "Learn handwritten digits from five examples each.",
+    "pretrain": "Train a backbone on base classes.",
+    "benchmark": "Compare methods on the same seeded episodes.",
+}
+
+
+def _one_line(error: CycloptsError) -> str:
+    """Settings raise their own clear error, which pydantic and then cyclopts wrap."""
+    problems: list[dict[str, Any]] = getattr(error.__cause__, "errors", list)()
+    cause = problems[0].get("ctx", {}).get("error") if problems else None
+    return f"handful: {cause or error}"
+
+
+app = App(
+    name="handful",
+    help="Learn new image classes from a handful of photos.",
+    default_parameter=Parameter(negative_iterable=(), negative_none=()),
+    error_formatter=_one_line,
+    result_action="return_int_as_exit_code_else_zero",
+)
+for order, (name, summary) in enumerate(COMMANDS.items()):
+    app.command(f"{__name__}.{name}:{name}", name=name, help=summary, sort_key=order)
+
+
+class BesideProgress(logging.Handler):
+    """Log to standard error without breaking up a progress bar."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        from tqdm import tqdm
+
+        tqdm.write(record.getMessage(), sys.stderr)
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    log = logging.getLogger("handful")
+    log.handlers, log.propagate = [BesideProgress()], False
+    log.setLevel(logging.INFO)
+    try:
+        return app(arguments)
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        sys.stdout = None
+        return 0
+    except (HandfulError, OSError) as error:
+        print(f"handful: {error}", file=sys.stderr)
+        return 1

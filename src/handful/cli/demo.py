@@ -1,0 +1,16 @@
+from pathlib import Path
+
+from handful.cli.options import Output
+from handful.model.backbones import DEFAULT_BACKBONE
+
+
+def demo(*, output: Output = Path("demo.png"), backbone: str = DEFAULT_BACKBONE) -> None:
+    """Learn handwritten digits from five examples each, and draw the answers for new ones.
+
+    Args:
+        output: The picture to write.
+        backbone: A timm model's name, or a run from `handful pretrain`.
+    """
+    from handful.report.demo import run_demo
+
+    print(run_demo(output, backbone), f"See {output}", sep="\n")

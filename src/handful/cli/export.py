@@ -1,0 +1,16 @@
+from pathlib import Path
+
+from handful.cli.options import Output
+from handful.model import export as onnx_export
+from handful.runtime.archive import load
+
+
+def export(model: Path, /, *, output: Output) -> None:
+    """Write one ONNX file that takes uint8 RGB pixels and gives the model's probabilities.
+
+    Args:
+        model: A file from `handful fit`.
+        output: The ONNX file to write.
+    """
+    onnx_export.export(load(model), output)
+    print(f"Wrote {output}. It gave the model's answers on test pictures.")

@@ -1,0 +1,35 @@
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from handful.cli.options import Flag
+from handful.data.folders import expand
+from handful.progress import track
+from handful.runtime.archive import load
+from handful.runtime.model import Prediction
+from handful.runtime.tables import write_csv, write_json
+
+
+def predict(model: Path, paths: list[Path], /, *, json: Flag = False) -> int:
+    """Classify photos, and write CSV to standard output. Exits with 1 if any is unreadable.
+
+    Args:
+        model: A file from `handful fit`.
+        paths: Photos, or folders of them.
+        json: Write JSON, with every class's probability and the nearest support photos.
+    """
+    classifier, photos = load(model), list(expand(paths))
+    errors = []
+
+    def predictions() -> Iterator[Prediction]:
+        answers = classifier.stream(photos)
+        # On a terminal the rows are their own progress bar.
+        for answer in answers if sys.stdout.isatty() else track(answers, "Predicting", len(photos)):
+            if answer.error:
+                errors.append(answer.error)
+            yield answer
+
+    (write_json if json else write_csv)(predictions(), sys.stdout)
+    for error in errors:
+        print(f"handful: cannot read {error}", file=sys.stderr)
+    return 1 if errors else 0

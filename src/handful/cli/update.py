@@ -1,0 +1,42 @@
+from pathlib import Path
+
+from handful.data.folders import read_classes
+from handful.errors import HandfulError
+from handful.model import updating
+from handful.report.text import describe_changes, describe_model
+from handful.runtime.archive import load, save
+from handful.storage import sole_writer
+
+
+def update(
+    model: Path,
+    /,
+    *,
+    add: Path | None = None,
+    add_to: tuple[tuple[str, Path], ...] = (),
+    relabel: tuple[tuple[str, str], ...] = (),
+    remove: tuple[str, ...] = (),
+    remove_class: tuple[str, ...] = (),
+) -> None:
+    """Change a model in place, without its original photos. Only new photos are read.
+
+    Args:
+        model: A file from `handful fit`.
+        add: A folder of class folders, new or known.
+        add_to: CLASS PATH adds a photo, or a folder of photos, to a new or known class.
+        relabel: PHOTO CLASS moves a photo, given by its name or its path, to another class.
+        remove: A photo to forget, by its name or its path.
+        remove_class: A class to forget, with its photos.
+    """
+    if not (add or add_to or relabel or remove or remove_class):
+        raise HandfulError("nothing to change; see `handful update --help`")
+    additions = read_classes(add, at_least=1) if add else {}
+    for label, path in add_to:
+        additions.setdefault(label, []).append(path)
+    with sole_writer(model):
+        before = load(model)
+        after = updating.update(
+            before, add=additions, relabel=dict(relabel), remove=remove, remove_classes=remove_class
+        )
+        save(after, model)
+    print(describe_changes(before, after), describe_model(after), sep="\n")

@@ -1,0 +1,1 @@
+"""A user's model: fitting it, judging it, correcting it and exporting it."""

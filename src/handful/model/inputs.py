@@ -1,0 +1,63 @@
+"""Gather a user's labelled photos, within the limits, before any long work."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from handful.data.folders import as_photos, read_classes
+from handful.data.images import Photo, check_header, read_image
+from handful.data.labelled import Example, LabelledPhotos
+from handful.data.parallel import stream_readable
+from handful.errors import HandfulError, UnreadableImageError
+from handful.runtime.model import SupportPhoto
+
+MAX_CLASSES = 2_000
+MAX_PHOTOS = 20_000
+
+
+def gather(
+    photos: Photo | Iterable[Photo], labels: Iterable[object] | None = None, at_least: int = 2
+) -> LabelledPhotos:
+    """Read a folder of class folders, or photos with a label each."""
+    if labels is None:
+        if not isinstance(photos, str | Path):
+            raise HandfulError("give a label for each photo, or a folder of class folders")
+        classes = read_classes(Path(photos), at_least)
+        listed: Sequence[Photo] = [path for members in classes.values() for path in members]
+        names = [name for name, members in classes.items() for _ in members]
+    else:
+        listed, names = list(as_photos(photos)), [str(label) for label in labels]
+        if len(listed) != len(names):
+            raise HandfulError(f"there are {len(listed)} photos but {len(names)} labels")
+    require_within_limits(names, at_least)
+    try:
+        list(stream_readable(check_header, listed))
+    except UnreadableImageError:  # some files may be cut short too, and one message names them all
+        list(stream_readable(lambda photo: read_image(photo, 8).close(), listed))
+        raise
+    examples = LabelledPhotos.from_lists(listed, names).examples
+    # An order that depends on content alone makes an updated model equal one fitted afresh.
+    return LabelledPhotos(sorted(examples, key=lambda example: example.digest))
+
+
+def require_within_limits(labels: Sequence[str], at_least: int = 2) -> None:
+    classes = len(set(labels))
+    if len(labels) > MAX_PHOTOS:
+        raise HandfulError(f"{len(labels):,} photos are over the limit of {MAX_PHOTOS:,}")
+    if classes > MAX_CLASSES:
+        raise HandfulError(f"{classes:,} classes are over the limit of {MAX_CLASSES:,}")
+    if classes < at_least:
+        raise HandfulError(f"this takes photos of at least {at_least} classes, not {classes}")
+    if not all(label.strip() for label in labels):
+        raise HandfulError("a class needs a name")
+
+
+def support_photos(photos: LabelledPhotos) -> list[SupportPhoto]:
+    return [SupportPhoto(_short_name(each), each.label, each.digest) for each in photos.examples]
+
+
+def _short_name(example: Example) -> str:
+    """What a model calls a photo: its folder and file, and not the rest of the user's path."""
+    if isinstance(example.photo, str | Path):
+        path = Path(example.photo).absolute()
+        return f"{path.parent.name}/{path.name}"
+    return f"image-{example.digest[:8]}"

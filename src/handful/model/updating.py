@@ -1,0 +1,98 @@
+"""Correct a model without its original photos."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from handful.data.folders import class_name, expand
+from handful.data.images import Photo, digest
+from handful.data.labelled import LabelledPhotos
+from handful.errors import HandfulError, some
+from handful.methods import parse_method
+from handful.model.assembly import frozen_model
+from handful.model.embedding import embed_views
+from handful.model.inputs import gather, require_within_limits, support_photos
+from handful.runtime.model import Model, SupportPhoto
+
+
+def update(
+    model: Model,
+    *,
+    add: str | Path | Mapping[str, Photo | Iterable[Photo]] | None = None,
+    relabel: Mapping[str, str] | None = None,
+    remove: Iterable[str] = (),
+    remove_classes: Iterable[str] = (),
+) -> Model:
+    """Return the model that fitting afresh on the changed photos would give.
+
+    `add` is a folder of class folders, or the photos for each class. A photo to relabel or remove
+    is given by its name in the model, by its file name if that is unique, or by its path.
+    """
+    if model.tuned:
+        raise HandfulError(
+            "this model's network was tuned on its photos, so a change needs the originals: "
+            "correct their folder and run `handful fit` again"
+        )
+    photos = {photo.digest: photo for photo in model.photos}
+    views = dict(zip(photos, model.features.swapaxes(0, 1), strict=True))
+
+    for reference, label in (relabel or {}).items():
+        photo = _find(model.photos, reference)
+        photos[photo.digest] = replace(photo, label=class_name(label))
+    for reference in _listed(remove):
+        photos.pop(_find(model.photos, reference).digest, None)
+    for name in map(class_name, _listed(remove_classes)):
+        if name not in model.classes:
+            raise HandfulError(f"the model has no class '{name}' (classes: {some(model.classes)})")
+        photos = {key: photo for key, photo in photos.items() if photo.label != name}
+
+    new = _new_photos(add, photos) if add else LabelledPhotos([])
+    photos |= {photo.digest: photo for photo in support_photos(new)}
+    require_within_limits([photo.label for photo in photos.values()])
+    method = parse_method(model.method)
+    if unseen := [example for example in new.examples if example.digest not in views]:
+        embedded = embed_views(unseen, model.embedder, method).swapaxes(0, 1)
+        views |= zip((example.digest for example in unseen), embedded, strict=True)
+
+    ordered = sorted(photos.values(), key=lambda photo: (photo.label, photo.digest))
+    features = np.stack([views[photo.digest] for photo in ordered], axis=1)
+    return frozen_model(ordered, features, method, model.backbone, model.embedder)
+
+
+def _new_photos(
+    add: str | Path | Mapping[str, Photo | Iterable[Photo]], present: Mapping[str, SupportPhoto]
+) -> LabelledPhotos:
+    if isinstance(add, Mapping):
+        pairs = [(photo, label) for label, photos in add.items() for photo in expand(photos)]
+        given = gather([photo for photo, _ in pairs], [label for _, label in pairs], at_least=1)
+    else:
+        given = gather(add, at_least=1)
+    for photo in support_photos(given):
+        if (old := present.get(photo.digest)) and old.label != photo.label:
+            raise HandfulError(
+                f"the same photo is in two classes: {old.name} ({old.label}) and "
+                f"{photo.name} ({photo.label}); to move it, relabel it"
+            )
+    return given.without(present)
+
+
+def _find(photos: Sequence[SupportPhoto], reference: str | Path) -> SupportPhoto:
+    if Path(reference).is_file():
+        content = digest(reference)
+        if found := [photo for photo in photos if photo.digest == content]:
+            return found[0]
+    wanted = class_name(Path(reference).as_posix())
+    found = [each for each in photos if f"/{class_name(each.name)}".endswith(f"/{wanted}")]
+    found = found or [each for each in photos if wanted.endswith(f"/{class_name(each.name)}")]
+    if not found:
+        raise HandfulError(f"the model has no photo '{reference}'")
+    if len(found) > 1:
+        names = some(photo.name for photo in found)
+        raise HandfulError(f"'{reference}' could be any of {names}; give more of its path")
+    return found[0]
+
+
+def _listed(names: Iterable[str]) -> Iterable[str]:
+    return [names] if isinstance(names, str | Path) else names

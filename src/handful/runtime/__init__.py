@@ -1,0 +1,1 @@
+"""Prediction from a saved model. Nothing here imports torch."""
