@@ -6,7 +6,10 @@ E counts episodes, V views of a photo, S support photos, N classes and D feature
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, ClassVar
+
+import numpy as np
 
 from handful.data.augmentation import PLAIN, Augmentation
 from handful.features import FeatureBank
@@ -18,6 +21,22 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
+class Base:
+    """Well-stocked classes, other than the novel ones, that a method may learn from too."""
+
+    features: Floats
+    """[M, D], of unit length."""
+    labels: Indices
+    """[M], in ascending order."""
+
+    @cached_property
+    def scatter(self) -> Floats:
+        """Each photo's offset from the centre of its class."""
+        classes = np.split(self.features, np.flatnonzero(np.diff(self.labels)) + 1)
+        return np.concatenate([members - members.mean(axis=0) for members in classes])
+
+
+@dataclass(frozen=True)
 class Support:
     """The labelled photos of a batch of episodes. It holds no queries, so none can leak."""
 
@@ -25,6 +44,7 @@ class Support:
     """[E, V, S, D], of unit length. View 0 is the photo itself."""
     targets: Floats
     """[E, S, N], one-hot. A row of zeros is padding and counts for nothing."""
+    base: Base | None = None
     images: "SupportImages | None" = None
 
     def centroids(self) -> Floats:
@@ -41,7 +61,7 @@ class SupportImages:
     bank: FeatureBank
     rows: Indices
     """[E, S], where in the bank each support photo is."""
-    base: FeatureBank | None = None
+    base_bank: FeatureBank | None = None
 
 
 @dataclass(frozen=True)
@@ -59,6 +79,7 @@ class Method(Settings, ABC):
     name: ClassVar[str]
     augmentation: ClassVar[Augmentation] = PLAIN
     tunes: ClassVar[bool] = False
+    uses_base: ClassVar[bool] = False
     needs_base: ClassVar[bool] = False
     published: ClassVar[dict[str, object]] = {}
     """Where the paper's settings differ from the defaults."""

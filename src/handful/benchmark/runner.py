@@ -69,14 +69,17 @@ def benchmark(
     }
     encoder = load_encoder(backbone)
     refuse_overlap(novel, encoder.trained_on, f"the classes that {backbone} was trained on")
-    bank, base_bank = FeatureBank(novel, encoder), base_photos and FeatureBank(base_photos, encoder)
+    bank = FeatureBank(novel, encoder)
+    base_bank = FeatureBank(base_photos, encoder) if base_photos else None
 
     inputs = (encoder.fingerprint(), novel.fingerprint, base_photos and base_photos.fingerprint)
-    journal = Journal(cache_path("journals", version("handful"), inputs, protocol, chosen))
+    journal = Journal(cache_path("journals", version("handful"), inputs, protocol, chosen, base))
     results = []
     for shots, episodes in drawn.items():
         for method in chosen:
-            journal.complete(method, episodes, bank, base_bank or None, protocol.memory * 2**20)
+            # What a method is given must not depend on which others it is compared with.
+            given = base_bank if method.needs_base or (base and method.uses_base) else None
+            journal.complete(method, episodes, bank, given, protocol.memory * 2**20)
             results.append(journal.result(method, shots, against=chosen[0]))
     journal.path.unlink(missing_ok=True)
     return results

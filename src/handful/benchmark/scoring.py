@@ -7,7 +7,7 @@ import numpy as np
 from handful.benchmark.episodes import Episodes
 from handful.features import FeatureBank
 from handful.heads import Floats, Head, Indices
-from handful.task import Method, Support, SupportImages
+from handful.task import Base, Method, Support, SupportImages
 
 MEMORY_BUDGET = 256 * 2**20
 
@@ -24,7 +24,7 @@ def score_in_batches(
     size = 1 if method.tunes else max(1, memory // (4 * floats))
     for start in range(0, len(episodes), size):
         batch = episodes[start : start + size]
-        fitted = method.fit(_support(method, batch, bank, base))
+        fitted = method.fit(support_for(method, batch, bank, base))
         if fitted.backs:
             yield batch, fitted.head(bank.tuned_features(fitted.backs[0], batch.query_rows[0]))
         else:
@@ -37,9 +37,14 @@ def score_rows(head: Head, features: Floats, rows: Indices) -> Floats:
     return np.stack(scores).mT + head.bias[:, None]
 
 
-def _support(
+def support_for(
     method: Method, episodes: Episodes, bank: FeatureBank, base: FeatureBank | None
 ) -> Support:
     rows = episodes.support_rows
     views = [bank.features(view, method.augmentation)[rows] for view in range(method.view_count)]
-    return Support(np.stack(views, axis=1), episodes.targets(), SupportImages(bank, rows, base))
+    return Support(
+        np.stack(views, axis=1),
+        episodes.targets(),
+        Base(base.features(), base.photos.labels) if base else None,
+        SupportImages(bank, rows, base),
+    )

@@ -1,7 +1,9 @@
 """The `handful` command. Each subcommand is imported only when it runs."""
 
+import io
 import logging
 import sys
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -52,6 +54,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     log = logging.getLogger("handful")
     log.handlers, log.propagate = [BesideProgress()], False
     log.setLevel(logging.INFO)
+    warnings.filterwarnings("ignore", module="PIL")  # about files that we read or refuse anyway
+    if isinstance(sys.stdout, io.TextIOWrapper):  # names stay intact whatever the locale
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     try:
         return app(arguments)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough

@@ -29,7 +29,7 @@ def benchmark(
         data: Holds train/, val/ and test/ folders of class folders, or class folders to split.
         backbone: A run from `handful pretrain`, or a timm model's name.
         method: A name, with any settings as in `tat:steps=40,views=8`. Repeat it to compare.
-        base: The alignment methods' base classes, in place of those in train/.
+        base: Base classes for the methods that use any. Alignment takes train/ without it.
         published: Use the papers' slow schedules, which tune the whole network.
         json: Print JSON, not a table.
     """

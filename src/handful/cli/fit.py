@@ -28,7 +28,7 @@ def fit(
         photos: Holds one folder of photos for each class.
         output: The model file to write.
         thorough: Also tune the network. It takes minutes, and is kept only if it does no harm.
-        base: Well-stocked class folders of the same domain, to align the new classes with.
+        base: Other, well-stocked class folders of the same domain, to learn from too.
         report: Also write this HTML page, with the confusion matrix and the suspect photos.
         method: A method other than the default, with any settings as in `tat:steps=40`.
         published: Give that method its paper's slow schedule.

@@ -73,6 +73,15 @@ def square(image: Image.Image, size: int) -> Pixels:
     return np.asarray(image.resize((size, size), Image.Resampling.BICUBIC))
 
 
+def thumbnail(photo: Photo, size: int = 200) -> bytes:
+    """A small JPEG, without the original's metadata."""
+    file = io.BytesIO()
+    small = read_image(photo, size)
+    small.thumbnail((size, size))
+    Image.fromarray(np.asarray(small)).save(file, "JPEG", quality=80)
+    return file.getvalue()
+
+
 def is_image(path: Path) -> bool:
     """Whether a file claims to be a picture, by its name or else by its first bytes."""
     if path.suffix.lower() in SUFFIXES:
@@ -161,7 +170,7 @@ def _is_heic(path: Path) -> bool:
 
 
 def _reason(photo: Photo, error: Exception) -> str:
-    if isinstance(error, Image.DecompressionBombError):
+    if isinstance(error, Image.DecompressionBombError | Image.DecompressionBombWarning):
         return f"over the limit of {MAX_PIXELS // 10**6} megapixels"
     if isinstance(error, UnidentifiedImageError) and isinstance(photo, str | Path):
         if "HEIF" not in FORMATS and _is_heic(Path(photo)):

@@ -16,7 +16,7 @@ class AdversarialAlignment(Alignment):
 
     critic_width: PositiveInt = 128
     critic_steps: PositiveInt = 2
-    critic_rate: PositiveFloat = 1e-3
+    critic_rate: PositiveFloat = 1e-4
     """The learning rate of the critic, and of the encoder against it."""
     clip: PositiveFloat = 0.01
 

@@ -23,6 +23,7 @@ Align = Callable[[Tensor, Tensor], None]
 class Alignment(TuningMethod):
     """Each step aligns the encoder, trains the head on related photos, and both on the support."""
 
+    uses_base = True
     needs_base = True
 
     bases: PositiveInt = 10
@@ -45,10 +46,10 @@ class Alignment(TuningMethod):
     def aligner(self, tuning: Tuning, weight: Tensor) -> Align: ...
 
     def prepare(self, tuning: Tuning) -> Plan:
-        back, base = tuning.back, tuning.base
+        back, base = tuning.back, tuning.support.base
         assert base
         head = Arcmax(margin=self.margin).fit(tuning.support).head
-        tuning.related = related_bases(head(base.features())[0], base.photos.labels, self.bases)
+        tuning.related = related_bases(head(base.features)[0], base.labels, self.bases)
         weight = on_device(head.weight[0]).requires_grad_()
         related_targets = torch.eye(len(weight)).to(weight).repeat_interleave(self.related, dim=0)
         align = self.aligner(tuning, weight)
@@ -60,7 +61,7 @@ class Alignment(TuningMethod):
                 tuning.rng.choice(pool, self.related, replace=len(pool) < self.related)
                 for pool in tuning.related
             ]
-            related = back(on_device(base.activations(np.concatenate(rows), self.depth)))
+            related = back(on_device(tuning.base_activations(np.concatenate(rows))))
             align(related, related_targets)
             update_head(self.classify(related.detach(), weight, related_targets))
             update_both(self.classify(tuning.support_features(), weight, tuning.targets))

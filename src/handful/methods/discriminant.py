@@ -5,9 +5,10 @@ from pydantic import PositiveFloat, PositiveInt
 
 from handful.data.augmentation import Augmentation
 from handful.heads import Floats, Head
-from handful.task import Fitted, Method, Support
+from handful.task import Base, Fitted, Method, Support
 
 VIEW_WEIGHT = 1.5
+BASE_WEIGHT = 50  # a whole base set counts as much as this many support photos
 LENGTH_PENALTY = 0.4
 
 
@@ -15,12 +16,14 @@ class Discriminant(Method):
     """Compare a photo with each class centre, after shrinking the directions that do not matter.
 
     Those are the ones in which photos of one class differ, and those in which views of one photo
-    differ. Every class counts the same, however many photos it has.
+    differ. Base classes, if given, show more of the first kind. Every class counts the same,
+    however many photos it has.
     """
 
     name = "discriminant"
     # No flips and no change of hue: in characters, signs and stains they change the class.
     augmentation = Augmentation(min_area=0.6, max_area=1.3, max_aspect=1.2, degrees=12, jitter=0.15)
+    uses_base = True
 
     views: PositiveInt = 5
     shrinkage: PositiveFloat = 0.2
@@ -28,24 +31,31 @@ class Discriminant(Method):
 
     def fit(self, support: Support) -> Fitted:
         episodes = zip(support.features, support.targets, strict=True)
-        return Fitted(Head.concatenate([self._fit_episode(*episode) for episode in episodes]))
+        return Fitted(Head.concatenate([self._fit_one(*each, support.base) for each in episodes]))
 
-    def _fit_episode(self, features: Floats, targets: Floats) -> Head:
+    def _fit_one(self, features: Floats, targets: Floats, base: Base | None) -> Head:
         real = targets.any(axis=1)
         features, targets = features[:, real], targets[real]
         photos = features.mean(axis=0)
         centres = Support(photos[None, None], targets[None]).centroids()[0]
         between_views = (features - photos) * np.float32(VIEW_WEIGHT / len(features) ** 0.5)
         scatter = np.concatenate([photos - centres[targets.argmax(axis=1)], *between_views])
+        per_photo = _energy(scatter) / len(photos)
+        if base:
+            factor = (BASE_WEIGHT * per_photo / _energy(base.scatter)) ** 0.5
+            scatter = np.concatenate([scatter, factor * base.scatter])
 
         origin = centres.mean(axis=0)
         offsets = centres - origin
-        ridge = self.shrinkage * max(float(np.vdot(scatter, scatter)) / len(photos), 1e-4)
-        directions = _whiten(offsets, scatter, ridge)
+        directions = _whiten(offsets, scatter, self.shrinkage * per_photo)
         # Unit directions keep a class with few photos, and so a noisy centre, in the running.
         lengths = np.sqrt(np.vecdot(directions, offsets).clip(min=1e-12))
         weight = directions / lengths[:, None]
         return Head(weight[None], (-weight @ origin - LENGTH_PENALTY * lengths)[None])
+
+
+def _energy(rows: Floats) -> float:
+    return max(float(np.vecdot(rows, rows).sum()), 1e-3)
 
 
 def _whiten(vectors: Floats, rows: Floats, ridge: float) -> Floats:

@@ -1,24 +1,30 @@
 """Tune the last blocks on views of the support, then fit the default head on what they give."""
 
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 import torch
 import torch.nn.functional as F
 from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
+from torch import Tensor
 
 from handful import losses
 from handful.devices import on_device
-from handful.heads import Head, unit
+from handful.heads import Head, Indices
 from handful.methods.discriminant import Discriminant
 from handful.methods.related import related_bases
 from handful.methods.tuning import Plan, Tuning, TuningMethod, descent
-from handful.task import Support
+
+RELATED_WEIGHT = 0.5
 
 
 class FineTune(TuningMethod):
+    """Draw each photo to its class's centroid; and, given a base, its related base photos too."""
+
     name = "fine-tune"
     augmentation = Discriminant.augmentation
+    uses_base = True
 
     blocks: PositiveInt | Literal["all"] = 4
     steps: NonNegativeInt = 20
@@ -27,53 +33,47 @@ class FineTune(TuningMethod):
     views: PositiveInt = 5
     scale: PositiveFloat = 10
     bases: PositiveInt = 2
-    design: str = "centroid"
+    """Related base classes per novel class."""
+
+    @property
+    def head_method(self) -> Discriminant:
+        return Discriminant(views=self.views)
 
     def prepare(self, tuning: Tuning) -> Plan:
-        back, base, rng = tuning.back, tuning.base, tuning.rng
-        centres = tuning.support.centroids()[0]
-        origin = centres.mean(axis=0)
-        labels = tuning.support.targets[0].argmax(axis=1)
-        chances = 1 / np.bincount(labels)[labels] / len(centres)
-        ways = len(centres)
-        if base and self.design != "none":
-            head = Discriminant().fit(tuning.support).head
-            tuning.related = related_bases(head(base.features())[0], base.photos.labels, self.bases)
-            pool = np.concatenate(tuning.related)
-            owners = np.repeat(np.arange(ways), [len(rows) for rows in tuning.related])
-            if self.design == "classes":
-                used = np.unique(base.photos.labels[pool])
-                pool = np.concatenate([base.photos.rows[c] for c in used])
-                owners = ways + np.searchsorted(used, base.photos.labels[pool])
-                centres = np.concatenate(
-                    [centres, [base.features()[base.photos.rows[c]].mean(0) for c in used]]
-                )
-        weight, shift = on_device(unit(centres - origin)), on_device(origin)
-        update = descent(back.parameters(), self.learning_rate, self.steps)
+        back, support, rng = tuning.back, tuning.support, tuning.rng
+        centres = on_device(support.centroids()[0])
+        origin, one_hot = centres.mean(dim=0), torch.eye(len(centres)).to(centres)
+        members = [tuning.rows[column > 0] for column in support.targets[0].T]
+        if base := support.base:
+            scores = self.head_method.fit(support).head(base.features)[0]
+            tuning.related = related_bases(scores, base.labels, self.bases)
+        update = descent(back.parameters(), self.learning_rate, decay_over=self.steps)
 
-        def classify(inputs, y, n):
-            features = F.normalize(back(on_device(inputs))) - shift
-            return losses.cosmax(features, weight[:n], torch.eye(n)[y], self.scale)
+        def draw(pools: list[Indices], count: int) -> tuple[Indices, Indices]:
+            """Rows and their labels, with every class equally likely."""
+            labels = rng.integers(len(pools), size=count)
+            return np.array([rng.choice(pools[label]) for label in labels]), labels
+
+        def loss(activations: np.ndarray, labels: Indices) -> Tensor:
+            features = F.normalize(back(on_device(activations))) - origin
+            return losses.cosmax(features, centres - origin, one_hot[labels], self.scale)
 
         def step() -> None:
-            chosen = rng.choice(len(labels), self.batch_size, p=chances)
-            views = rng.integers(self.views, size=len(chosen))
-            inputs = tuning.bank.activations(
-                tuning.rows[chosen], self.depth, views, self.augmentation
+            rows, labels = draw(members, self.batch_size)
+            views = rng.integers(self.views, size=len(rows))
+            total = loss(
+                tuning.bank.activations(rows, self.depth, views, self.augmentation), labels
             )
-            loss = classify(inputs, labels[chosen], len(weight))
             if tuning.related:
-                k = rng.choice(len(pool), self.batch_size // 2)
-                loss = loss + 0.5 * classify(
-                    base.activations(pool[k], self.depth), owners[k], len(weight)
-                )
-            update(loss)
+                rows, labels = draw(tuning.related, max(2, self.batch_size // 2))
+                total = total + RELATED_WEIGHT * loss(tuning.base_activations(rows), labels)
+            update(total)
 
         def final_head() -> Head:
             views = [
                 tuning.bank.tuned_features(back, tuning.rows, view, self.augmentation)
                 for view in range(self.views)
             ]
-            return Discriminant().fit(Support(np.stack(views)[None], tuning.support.targets)).head
+            return self.head_method.fit(replace(support, features=np.stack(views)[None])).head
 
         return Plan(step, final_head)

@@ -8,6 +8,7 @@ from itertools import count
 from typing import Literal, NamedTuple
 
 import numpy as np
+import numpy.typing as npt
 import torch
 from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
 from torch import Tensor
@@ -24,12 +25,11 @@ class Tuning:
     def __init__(self, support: Support, episode: int, depth: int) -> None:
         assert support.images
         real = support.targets[episode].any(axis=1)
-        self.support = Support(
-            support.features[episode][None, :, real], support.targets[episode][None, real]
-        )
+        features, targets = support.features[episode][:, real], support.targets[episode][real]
+        self.support = Support(features[None], targets[None], support.base)
         self.targets = on_device(self.support.targets[0])
         self.rows = support.images.rows[episode][real]
-        self.bank, self.base = support.images.bank, support.images.base
+        self.bank, self._base_bank = support.images.bank, support.images.base_bank
         self.back = self.bank.encoder.back(depth)
         self.rng = np.random.default_rng(0)
         self.related: list[Indices] = []
@@ -37,6 +37,10 @@ class Tuning:
     def support_features(self) -> Tensor:
         """The features of the whole support set, from the back as it is now."""
         return self.back(self._activations)
+
+    def base_activations(self, rows: Indices) -> npt.NDArray[np.float16]:
+        assert self._base_bank
+        return self._base_bank.activations(rows, len(self.back.blocks))
 
     @cached_property
     def _activations(self) -> Tensor:

@@ -1,72 +1,71 @@
 """From the features of labelled photos to a calibrated model."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from handful.heads import Head, softmax
+from handful.heads import Head, Indices, softmax
 from handful.model.calibration import rejection_threshold, sharpness
 from handful.model.cross_validation import HeldOut, cross_validate
 from handful.model.embedding import Stored
 from handful.runtime.embedder import Embedder
 from handful.runtime.model import Judgement, Model, SupportPhoto
-from handful.task import Method, Support
+from handful.task import Base, Method, Support
 
 
-def support_of(photos: Sequence[SupportPhoto], features: Stored) -> Support:
-    index = {name: label for label, name in enumerate(_classes(photos))}
-    targets = np.eye(len(index), dtype=np.float32)[[index[photo.label] for photo in photos]]
-    return Support(features[None].astype(np.float32), targets[None])
+@dataclass(frozen=True)
+class Embedded:
+    """Labelled photos as one network sees them: all that a model is made from."""
+
+    photos: Sequence[SupportPhoto]
+    features: Stored
+    backbone: str
+    embedder: Embedder
+    base: tuple[Stored, Indices] | None = None
+
+    @cached_property
+    def classes(self) -> tuple[str, ...]:
+        return tuple(sorted({photo.label for photo in self.photos}))
+
+    @cached_property
+    def support(self) -> Support:
+        index = {name: label for label, name in enumerate(self.classes)}
+        targets = np.eye(len(index), dtype=np.float32)[[index[each.label] for each in self.photos]]
+        base = Base(self.base[0].astype(np.float32), self.base[1]) if self.base else None
+        return Support(self.features[None].astype(np.float32), targets[None], base)
 
 
-def frozen_model(
-    photos: Sequence[SupportPhoto],
-    features: Stored,
-    method: Method,
-    backbone: str,
-    embedder: Embedder,
-) -> Model:
+def frozen_model(embedded: Embedded, method: Method) -> Model:
     """Fit a method that leaves the encoder as it is. It needs no pixels."""
-    support = support_of(photos, features)
-    head, held_out = method.fit(support).head, cross_validate(method, support)
-    return assemble(photos, features, head, held_out, method, backbone, embedder)
+    support = embedded.support
+    return assemble(embedded, method, method.fit(support).head, cross_validate(method, support))
 
 
-def assemble(
-    photos: Sequence[SupportPhoto],
-    features: Stored,
-    head: Head,
-    held_out: HeldOut,
-    method: Method,
-    backbone: str,
-    embedder: Embedder,
-) -> Model:
-    classes = _classes(photos)
+def assemble(embedded: Embedded, method: Method, head: Head, held_out: HeldOut) -> Model:
+    classes, support = embedded.classes, embedded.support
     if len(held_out.rows):
         factor = sharpness(held_out.scores, held_out.labels)
     else:  # one shot: the smoothing in `sharpness` is all that tempers the confidence
-        support = support_of(photos, features)
         factor = sharpness(head(support.features[:, 0])[0], support.targets[0].argmax(axis=1))
     probabilities = softmax(factor * held_out.scores)
     judgements = {
         row: Judgement(classes[chances.argmax()], float(chances.max()), float(chances[label]))
         for row, label, chances in zip(held_out.rows, held_out.labels, probabilities, strict=True)
     }
+    photos = (
+        replace(each, held_out=judgements.get(row)) for row, each in enumerate(embedded.photos)
+    )
     return Model(
         classes=classes,
         method=str(method),
-        backbone=backbone,
+        backbone=embedded.backbone,
         threshold=rejection_threshold(held_out.similarity),
-        photos=tuple(
-            replace(each, held_out=judgements.get(row)) for row, each in enumerate(photos)
-        ),
-        features=features,
+        photos=tuple(photos),
+        features=embedded.features,
         head=Head(factor * head.weight, factor * head.bias),
-        embedder=embedder,
+        embedder=embedded.embedder,
+        base=embedded.base,
         tuned=method.tunes,
     )
-
-
-def _classes(photos: Sequence[SupportPhoto]) -> tuple[str, ...]:
-    return tuple(sorted({photo.label for photo in photos}))

@@ -7,11 +7,14 @@ from handful.data.folders import as_photos, read_classes
 from handful.data.images import Photo, check_header, read_image
 from handful.data.labelled import Example, LabelledPhotos
 from handful.data.parallel import stream_readable
+from handful.data.splits import read_domain, refuse_overlap, sketch
 from handful.errors import HandfulError, UnreadableImageError
 from handful.runtime.model import SupportPhoto
 
 MAX_CLASSES = 2_000
 MAX_PHOTOS = 20_000
+BASE_SAMPLE = 3_000
+MIN_BASE_SAMPLE_PER_CLASS = 4
 
 
 def gather(
@@ -37,6 +40,15 @@ def gather(
     examples = LabelledPhotos.from_lists(listed, names).examples
     # An order that depends on content alone makes an updated model equal one fitted afresh.
     return LabelledPhotos(sorted(examples, key=lambda example: example.digest))
+
+
+def sample_base(folder: Path, novel: LabelledPhotos) -> LabelledPhotos:
+    """Enough of a base set to learn from. Embedding all of a large one would add little."""
+    base = read_domain(folder, "train")
+    require_within_limits(base.classes)
+    refuse_overlap(novel, sketch(base), "the base classes")
+    base = base.without({example.digest for example in novel.examples})
+    return base.at_most(max(MIN_BASE_SAMPLE_PER_CLASS, BASE_SAMPLE // len(base.classes)))
 
 
 def require_within_limits(labels: Sequence[str], at_least: int = 2) -> None:

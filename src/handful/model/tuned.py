@@ -11,66 +11,56 @@ from handful.encoders.loading import load_encoder
 from handful.features import FeatureBank
 from handful.heads import softmax
 from handful.methods.discriminant import Discriminant
-from handful.model.assembly import assemble, frozen_model, support_of
+from handful.model.assembly import Embedded, assemble, frozen_model
 from handful.model.calibration import sharpness
 from handful.model.conversion import to_onnx
 from handful.model.cross_validation import FOLDS_WHEN_TUNING, HeldOut, cross_validate
 from handful.model.embedding import embed_views
-from handful.model.inputs import support_photos
 from handful.runtime.embedder import Embedder
 from handful.runtime.model import Model
 from handful.task import Method, SupportImages
 
 log = logging.getLogger(__name__)
 
-BASE_PHOTOS = 3_000
-MIN_BASE_PHOTOS_PER_CLASS = 4
-
 
 def tuned_model(
+    embedded: Embedded,
     examples: LabelledPhotos,
     base: LabelledPhotos | None,
     method: Method,
     backbone: str | Path,
-    embedder: Embedder,
     *,
     must_help: bool,
 ) -> Model:
-    """With `must_help`, fall back on the default model unless held-out photos favour tuning."""
-    photos, name, encoder = support_photos(examples), Path(backbone).name, load_encoder(backbone)
-    if base:  # embedding all of a large base would take far longer than the tuning
-        base = base.at_most(max(MIN_BASE_PHOTOS_PER_CLASS, BASE_PHOTOS // len(base.classes)))
+    """With `must_help`, fall back on the default method unless held-out photos favour tuning."""
+    encoder = load_encoder(backbone)
+    base_bank = FeatureBank(base, encoder) if base else None
     images = SupportImages(
-        FeatureBank(examples, encoder),
-        np.arange(len(photos))[None],
-        FeatureBank(base, encoder) if base else None,
+        FeatureBank(examples, encoder), np.arange(len(examples))[None], base_bank
     )
-    support = replace(
-        support_of(photos, embed_views(examples.examples, embedder, method)), images=images
-    )
+    support = replace(embedded.support, images=images)
     held_out = cross_validate(method, support, FOLDS_WHEN_TUNING)
 
     if must_help:
         default = Discriminant()
-        features = embed_views(examples.examples, embedder, default)
-        untuned = cross_validate(default, support_of(photos, features), FOLDS_WHEN_TUNING)
-        if not _does_no_harm(held_out, untuned):
-            return frozen_model(photos, features, default, name, embedder)
+        untuned = replace(
+            embedded, features=embed_views(examples.examples, embedded.embedder, default)
+        )
+        if not _does_no_harm(held_out, cross_validate(default, untuned.support, FOLDS_WHEN_TUNING)):
+            return frozen_model(untuned, default)
 
     fitted = method.fit(support)
     embedder = Embedder(to_onnx(encoder.with_back(fitted.backs[0])))
     features = embed_views(examples.examples, embedder, method, cache=False)
-    head = fitted.head
-    if method.head_method:  # fit it again on the very features that it will be given
-        head = method.head_method.fit(support_of(photos, features)).head
+    tuned = replace(embedded, features=features, embedder=embedder)
+    # A head that can be is fitted again, on the very features that it will be given.
+    head = method.head_method.fit(tuned.support).head if method.head_method else fitted.head
     related = {
         novel: [base.classes[label] for label in np.unique(base.labels[rows])]
         for novel, rows in zip(examples.classes, fitted.related[0], strict=False)
         if base
     }
-    return replace(
-        assemble(photos, features, head, held_out, method, name, embedder), related=related
-    )
+    return replace(assemble(tuned, method, head, held_out), related=related)
 
 
 def _does_no_harm(tuned: HeldOut, untuned: HeldOut) -> bool:

@@ -11,7 +11,7 @@ from handful.data.images import Photo, digest
 from handful.data.labelled import LabelledPhotos
 from handful.errors import HandfulError, some
 from handful.methods import parse_method
-from handful.model.assembly import frozen_model
+from handful.model.assembly import Embedded, frozen_model
 from handful.model.embedding import embed_views
 from handful.model.inputs import gather, require_within_limits, support_photos
 from handful.runtime.model import Model, SupportPhoto
@@ -58,7 +58,9 @@ def update(
 
     ordered = sorted(photos.values(), key=lambda photo: (photo.label, photo.digest))
     features = np.stack([views[photo.digest] for photo in ordered], axis=1)
-    return frozen_model(ordered, features, method, model.backbone, model.embedder)
+    return frozen_model(
+        Embedded(ordered, features, model.backbone, model.embedder, model.base), method
+    )
 
 
 def _new_photos(

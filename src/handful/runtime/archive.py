@@ -29,11 +29,13 @@ def save(model: Model, path: str | Path) -> None:
         **{name: getattr(model, name) for name in PLAIN_FIELDS},
         "photos": [asdict(photo) for photo in model.photos],
     }
-    arrays = {
+    arrays: dict[str, Any] = {
         "weight": model.head.weight[0],
         "bias": model.head.bias[0],
         "features": model.features,
     }
+    if model.base:
+        arrays["base_features"], arrays["base_labels"] = model.base
     arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
     with replacing(Path(path)) as scratch, zipfile.ZipFile(scratch, "w") as archive:
         archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
@@ -73,6 +75,7 @@ def _model(manifest: dict[str, Any], arrays_file: bytes, graph: bytes) -> Model:
         features=arrays["features"],
         head=Head(arrays["weight"][None], arrays["bias"][None]),
         embedder=Embedder(graph),
+        base=(arrays["base_features"], arrays["base_labels"]) if "base_labels" in arrays else None,
         **{name: manifest[name] for name in PLAIN_FIELDS},
     )
     if (len(model.classes), len(model.photos)) != (len(arrays["bias"]), model.features.shape[1]):

@@ -77,6 +77,10 @@ class Model:
     head: Head = field(repr=False)
     """Its scores are calibrated logits."""
     embedder: Embedder = field(repr=False)
+    base: tuple[npt.NDArray[np.float16], npt.NDArray[np.intp]] | None = field(
+        default=None, repr=False
+    )
+    """The features [M, D] and classes [M] of the base photos, which an update needs again."""
     tuned: bool = False
     related: dict[str, list[str]] = field(default_factory=dict, repr=False)
     """The base classes that each class was aligned with."""
