@@ -11,10 +11,12 @@ from pictures import picture
 
 from handful.benchmark import runner
 from handful.benchmark.episodes import draw_episodes
+from handful.benchmark.scoring import score_rows
 from handful.benchmark.statistics import mean_and_ci95
 from handful.data.splits import read_split
 from handful.encoders.loading import load_encoder
 from handful.features import FeatureBank
+from handful.heads import Head
 from handful.methods.prototypes import Prototypes
 
 SMALL = ["--episodes", 6, "--queries", 3]
@@ -125,3 +127,10 @@ def test_the_cache_is_used_and_follows_content_and_weights(data, backbone, tmp_p
     assert (second[0] != first[0]).any() and np.allclose(second[1:], first[1:], atol=1e-6)
     encoder.blocks[-1].norm.bias += 1
     assert not np.allclose(features(encoder), second)
+
+
+def test_scoring_rows_in_place_equals_gathering_them():
+    rng = np.random.default_rng(0)
+    features, rows = rng.random((30, 8), dtype="f"), rng.permutation(30)[:14].reshape(2, 7)
+    head = Head(rng.random((2, 3, 8), dtype="f"), rng.random((2, 3), dtype="f"))
+    np.testing.assert_allclose(score_rows(head, features, rows), head(features[rows]), rtol=1e-5)

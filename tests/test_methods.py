@@ -77,7 +77,7 @@ def test_dense_tat_is_the_papers_procedure():
         torch.nn.functional.cross_entropy(-15 * distances(support), torch.tensor(labels)).backward()
         optimizer.step()
     squares = distances(torch.tensor(queries[0])).square().detach().numpy()
-    scores = fit("tat:dense=true,views=1", features, labels)(queries)[0]
+    scores = fit("tat:dense=true,views=1,learning-rate=paper", features, labels)(queries)[0]
     np.testing.assert_allclose(scores - scores[:, :1], (squares[:, :1] - squares) / 2, atol=1e-3)
 
 

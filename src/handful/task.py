@@ -78,6 +78,7 @@ class Method(Settings, ABC):
 
     name: ClassVar[str]
     augmentation: ClassVar[Augmentation] = PLAIN
+    closed_form: ClassVar[bool] = False
     tunes: ClassVar[bool] = False
     uses_base: ClassVar[bool] = False
     needs_base: ClassVar[bool] = False

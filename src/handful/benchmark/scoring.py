@@ -1,5 +1,6 @@
 """Fit a method on episodes and score it on their queries."""
 
+import warnings
 from collections.abc import Iterator
 
 import numpy as np
@@ -10,6 +11,7 @@ from handful.heads import Floats, Head, Indices
 from handful.task import Base, Method, Support, SupportImages
 
 MEMORY_BUDGET = 256 * 2**20
+EPISODES_IN_CACHE = 12
 
 
 def score_in_batches(
@@ -22,6 +24,8 @@ def score_in_batches(
     """Yield each batch of episodes with the scores [E, Q, N] of its queries."""
     floats = method.floats_per_episode(episodes.support[0].size, bank.features().shape[1])
     size = 1 if method.tunes else max(1, memory // (4 * floats))
+    if method.closed_form:  # its cost is in moving features, so keep them in the CPU's cache
+        size = min(size, EPISODES_IN_CACHE)
     for start in range(0, len(episodes), size):
         batch = episodes[start : start + size]
         fitted = method.fit(support_for(method, batch, bank, base))
@@ -32,18 +36,34 @@ def score_in_batches(
 
 
 def score_rows(head: Head, features: Floats, rows: Indices) -> Floats:
-    """`head(features[rows])`, an episode at a time, so that the gathered rows stay in cache."""
-    scores = [weight @ features[which].T for weight, which in zip(head.weight, rows, strict=True)]
-    return np.stack(scores).mT + head.bias[:, None]
+    """`head(features[rows])`, as a sampled product that reads the rows where they lie."""
+    import torch
+
+    (episodes, ways, _), queries = head.weight.shape, rows.shape[1]
+    with warnings.catch_warnings(action="ignore"):  # that sparse tensors are in beta
+        wanted = torch.sparse_csr_tensor(
+            torch.arange(episodes * ways + 1) * queries,
+            torch.from_numpy(np.sort(rows).repeat(ways, axis=0).ravel()),
+            torch.from_numpy(head.bias.repeat(queries)),
+            (episodes * ways, len(features)),
+            check_invariants=False,
+        )
+    weight = torch.from_numpy(head.weight).flatten(0, 1)
+    scores = torch.sparse.sampled_addmm(wanted, weight, torch.from_numpy(features).T).values()
+    in_row_order = scores.view(episodes, ways, queries).mT.numpy()
+    return in_row_order[np.arange(episodes)[:, None], rows.argsort().argsort()]
 
 
 def support_for(
     method: Method, episodes: Episodes, bank: FeatureBank, base: FeatureBank | None
 ) -> Support:
     rows = episodes.support_rows
-    views = [bank.features(view, method.augmentation)[rows] for view in range(method.view_count)]
+    views = [
+        bank.features(view, method.augmentation).take(rows, axis=0)
+        for view in range(method.view_count)
+    ]
     return Support(
-        np.stack(views, axis=1),
+        np.stack(views, axis=1) if len(views) > 1 else views[0][:, None],
         episodes.targets(),
         Base(base.features(), base.photos.labels) if base else None,
         SupportImages(bank, rows, base),

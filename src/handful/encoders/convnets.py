@@ -29,6 +29,7 @@ class ConvBlock(nn.Module):
     def forward(self, maps: Tensor) -> Tensor:
         # On a CPU the unpooled maps of a few images stay in cache; those of a batch do not.
         # Normalisation still sees the whole batch, so the result is the same.
+        maps = maps.contiguous(memory_format=torch.channels_last)
         chunks = math.ceil(maps[:, 0].numel() / PIXELS_IN_CACHE) if maps.is_cpu else 1
         pooled = torch.cat([F.max_pool2d(self.conv(chunk), 2) for chunk in maps.chunk(chunks)])
         return self.norm(pooled).relu_()

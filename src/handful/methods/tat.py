@@ -1,6 +1,6 @@
 """The task-adaptive transformation of Fast Task Adaptation: a linear map learnt per episode."""
 
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import torch
 from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
@@ -21,15 +21,15 @@ class TaskAdaptiveTransformation(Method):
     augmentation = Augmentation(min_area=0.5, flip=True, jitter=0.4)
 
     steps: NonNegativeInt = 20
-    learning_rate: PositiveFloat | None = None
-    """The paper's 0.005 at one shot and 0.05 at more, unless it is given."""
+    learning_rate: PositiveFloat | Literal["paper"] = 1e-3
+    """The paper's, 0.005 at one shot and 0.05 at more, overshoots on our features."""
     scale: PositiveFloat = 15
     views: PositiveInt = 4
     """Each step sees the next view of the support."""
     dense: bool = False
     """Train the whole D x D matrix with plain Adam, as the paper does."""
 
-    published: ClassVar = {"dense": True, "views": 20}
+    published: ClassVar = {"learning_rate": "paper", "dense": True, "views": 20}
 
     def fit(self, support: Support) -> Fitted:
         episodes, views, rows, dimensions = support.features.shape
@@ -43,12 +43,14 @@ class TaskAdaptiveTransformation(Method):
                 moved, losses.centroids(moved, targets), targets, self.scale
             )
 
-        one_shot = support.targets.sum(axis=1).max() == 1
+        rate = self.learning_rate
+        if rate == "paper":
+            rate = 0.005 if support.targets.sum(axis=1).max() == 1 else 0.05
         matrix = adam(
             torch.eye(features.shape[-1], device=targets.device).expand(episodes, -1, -1),
             loss,
             steps=self.steps,
-            learning_rate=self.learning_rate or (0.005 if one_shot else 0.05),
+            learning_rate=rate,
             epsilon=1e-3,
             shared_over=None if self.dense else dimensions**2,
         )

@@ -1,0 +1,96 @@
+"""Kill fit, update and pretrain at random moments, and check what they leave behind.
+
+python benchmarks/kills.py DATA
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from measure import CONV4, record
+
+import handful
+from handful.encoders.loading import WEIGHTS, load_encoder
+
+scratch = tempfile.TemporaryDirectory()
+work, rng = Path(scratch.name), np.random.default_rng(0)
+os.environ["HANDFUL_CACHE"] = str(work / "cache")
+steel = Path(sys.argv[1]) / "neu-steel"
+for index, folder in enumerate(sorted(steel.iterdir())):
+    for path in sorted(folder.iterdir())[:8]:
+        for target in ["all", "old" if index < 4 else "new"]:
+            (work / target / folder.name).mkdir(parents=True, exist_ok=True)
+            shutil.copy(path, work / target / folder.name)
+
+
+def start(*arguments):
+    command = [sys.executable, "-m", "handful", *map(str, arguments)]
+    return subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+
+def finish(*arguments):
+    began = time.perf_counter()
+    assert start(*arguments).wait() == 0
+    return time.perf_counter() - began
+
+
+def kill(command, delay):
+    """Whether it was still running."""
+    time.sleep(delay)
+    command.kill()
+    return command.wait() != 0
+
+
+def answers(path):
+    return [each.probabilities for each in handful.load(path).predict(work / "new")]
+
+
+def forget_features():
+    shutil.rmtree(work / "cache/photos", ignore_errors=True)
+
+
+model, kills = work / "model", {"fit": 0, "update": 0, "pretrain": 0}
+finish("fit", work / "old", "-o", work / "before", "--backbone", CONV4)
+finish("fit", work / "all", "-o", work / "after", "--backbone", CONV4)
+before, after = answers(work / "before"), answers(work / "after")
+commands = {
+    "fit": ["fit", work / "all", "-o", model, "--backbone", CONV4],
+    "update": ["update", model, "--add", work / "new"],
+}
+for name, command in commands.items():
+    seconds = None
+    while kills[name] < 22:
+        shutil.copy(work / "before", model)
+        forget_features()
+        if seconds is None:
+            seconds = finish(*command)
+            continue
+        kills[name] += kill(start(*command), rng.uniform(0.4, 1) * seconds)  # past the imports
+        assert answers(model) in (before, after)
+        finish(*command)  # with whatever the kill left in the cache
+        assert answers(model) == after
+
+forget_features()
+pair = [start("fit", work / "all", "-o", work / name, "--backbone", CONV4) for name in "ab"]
+assert [command.wait() for command in pair] == [0, 0]
+assert answers(work / "a") == answers(work / "b") == after
+
+pretrain = ["pretrain", steel, "--size", 32, "--epochs", 30, "--window", 0, "-o"]
+finish(*pretrain, work / "unbroken")
+run = work / "run"
+while kills["pretrain"] < 6:
+    began, command = time.time(), start(*pretrain, run)
+    while not (run / "run.json").exists() or (run / "run.json").stat().st_mtime < began:
+        assert command.poll() is None, "the run ended before it could be killed six times"
+        time.sleep(0.02)
+    kills["pretrain"] += kill(command, rng.uniform(0, 0.8))
+    if (run / WEIGHTS).exists():
+        load_encoder(run)
+finish(*pretrain, run)
+assert load_encoder(run).fingerprint() == load_encoder(work / "unbroken").fingerprint()
+record("kills", survived=kills)

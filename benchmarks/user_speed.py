@@ -1,0 +1,100 @@
+"""Whole processes against the standard recipe, each with an empty feature cache.
+
+python benchmarks/user_speed.py DATA [ratios|scale]
+"""
+
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from measure import HERE, process, record
+from PIL import Image
+
+data, parts = Path(sys.argv[1]), sys.argv[2:] or ["ratios", "scale"]
+scratch = tempfile.TemporaryDirectory()
+work = Path(scratch.name)
+model, pickled = work / "model.handful", work / "model.pickle"
+
+
+def handful(*arguments):
+    shutil.rmtree(work / "cache/photos", ignore_errors=True)
+    return process(sys.executable, "-m", "handful", *arguments, HANDFUL_CACHE=str(work / "cache"))
+
+
+def standard(*arguments):
+    return process(sys.executable, HERE / "standard_recipe.py", *arguments)
+
+
+def folder(name, paths):
+    for path in paths:
+        (work / name / path.parent.name).mkdir(parents=True, exist_ok=True)
+        shutil.copy(path, work / name / path.parent.name)
+    return work / name
+
+
+def some(root, classes, start, stop):
+    folders = sorted(each for pattern in root for each in data.glob(pattern))[:classes]
+    return [path for each in folders for path in sorted(each.iterdir())[start:stop]]
+
+
+def twelve_megapixels(paths):
+    """Enlarged, with a sensor's grain so that they take as long to decode as real ones."""
+    (work / "large").mkdir()
+    grain = np.random.default_rng(0).integers(12, size=(3000, 4000, 1), dtype=np.uint8)
+    for path in paths:
+        pixels = np.asarray(Image.open(path).resize((4000, 3000))).clip(max=243) + grain
+        Image.fromarray(pixels).save(work / "large" / path.name, quality=90)
+    return work / "large"
+
+
+def compare(name, theirs, *ours):
+    seconds, megabytes = sum(each.seconds for each in ours), max(each.megabytes for each in ours)
+    figures = {
+        "standard_seconds": theirs.seconds,
+        "seconds": seconds,
+        "ratio": theirs.seconds / seconds,
+    }
+    memory = {"standard_megabytes": theirs.megabytes, "megabytes": megabytes}
+    record("user_speed", **{name: figures | memory})
+
+
+support = folder("support", some(["trashnet/*"], 6, 0, 5))
+record("user_speed", first_fit_with_conversion=handful("fit", support, "-o", model)._asdict())
+if "ratios" in parts:
+    photos = some(["trashnet/*"], 6, 5, 89)[:500]
+    queries, one = folder("queries", photos), folder("one", photos[:1])
+    large = twelve_megapixels(photos[::5])
+    compare(
+        "fit_30_predict_500",
+        standard("fit", support, pickled, queries),
+        handful("fit", support, "-o", model),
+        handful("predict", model, queries),
+    )
+    for name, inputs, repeats in [
+        ("predict_500", queries, 1),
+        ("predict_100_large", large, 1),
+        ("first_prediction", one, 3),
+    ]:
+        theirs = min(standard("predict", pickled, inputs) for _ in range(repeats))
+        compare(name, theirs, min(handful("predict", model, inputs) for _ in range(repeats)))
+if "scale" in parts:
+    mini, omniglot = ["mini-imagenet/train/*"], ["omniglot/*/*"]
+    fits = {
+        "fit_300": some(mini, 10, 0, 30),
+        "fit_3000": some(mini, 10, 0, 300),
+        "fit_1000_classes_of_2": some(omniglot, 1000, 0, 2),
+    }
+    for name, paths in fits.items():
+        record(
+            "user_speed",
+            **{name: handful("fit", folder(name, paths), "-o", work / f"{name}.handful")._asdict()},
+        )
+    for count, fitted in [(500, "fit_3000"), (5000, "fit_3000"), (500, "fit_1000_classes_of_2")]:
+        name = f"predict_{count}_after_{fitted}"
+        queries = folder(name, some(mini, 20, 300, 300 + count // 20))
+        record(
+            "user_speed",
+            **{name: handful("predict", work / f"{fitted}.handful", queries)._asdict()},
+        )

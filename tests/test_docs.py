@@ -1,0 +1,45 @@
+"""The manual's examples run."""
+
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+from pictures import picture, write_classes
+
+import handful
+from handful.model import fitting
+
+ROOT = Path(__file__).parents[1]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
+
+
+@pytest.fixture
+def users_folder(tmp_path, monkeypatch, model, photos, new_photos):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(fitting, "embedder_for", lambda _: model.embedder)
+    for name, source in [("photos", photos), ("unsorted", new_photos), ("labelled", new_photos)]:
+        shutil.copytree(source, name)
+    write_classes(Path("more"), [1], 2)
+    shutil.move("more/kind01", "more/ferret")
+    Path("more/dog").mkdir()
+    names = ["tom.jpg", "one-more.jpg", "more/dog/felix.jpg", "more/dog/blurry.jpg"]
+    for index, name in enumerate(names):
+        picture(9, 200 + index).save(name)
+    handful.save(model, "my.handful")
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/photos.md", "docs/deployment.md"])
+def test_examples_run(page, users_folder, cli):
+    lines = [line for block in blocks(page, "sh") for line in block.splitlines()]
+    commands = [line.split(" > ")[0] for line in lines if line.startswith("handful")]
+    assert commands
+    for command in commands:
+        status, _, err = cli(*shlex.split(command, comments=True)[1:])
+        assert status == 0, err
+    for block in blocks(page, "python"):
+        exec(block, {})
