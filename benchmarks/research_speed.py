@@ -30,8 +30,11 @@ episodes = draw_episodes(bank.photos, 600, ways=5, shots=5, queries=15, seed=0)
 
 
 def ours(method, episodes=episodes, base=None, **options):
-    batches = score_in_batches(parse_method(method), episodes, bank, base, **options)
-    return np.concatenate([scores for _, scores in batches])
+    result, done = np.empty((len(episodes), 75, 5), dtype=np.float32), 0
+    for batch, scores in score_in_batches(parse_method(method), episodes, bank, base, **options):
+        result[done : done + len(batch)] = scores
+        done += len(batch)
+    return result
 
 
 def easyfsl(classifier):
@@ -63,7 +66,7 @@ def pretraining():
 
     baseline = max(rate(plain_torch.pretraining_steps(DATA / "train", count)) for count in (0, 2))
     recipe = RECIPES["associative-alignment"]  # the baseline's batch, optimiser and augmentation
-    mine = rate(Trainer(launch(), read_split(DATA, "train"), None, recipe).train(0))
+    mine = rate(Trainer(launch(), read_split(DATA, "train"), recipe).train(0))
     return {
         "baseline_images_per_second": baseline,
         "images_per_second": mine,
@@ -100,7 +103,7 @@ def prototypes():
 
 
 ours("tat", episodes[:1])  # fills the cache
-for part in [prototypes, head, tat, alignment, pretraining]:
+for part in [prototypes, head, alignment, pretraining, tat]:
     if part.__name__ in sys.argv[2:] or not sys.argv[2:]:
         figures = part()
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024

@@ -1,6 +1,6 @@
 """Whole processes against the standard recipe, each with an empty feature cache.
 
-python benchmarks/user_speed.py DATA [ratios|scale]
+python benchmarks/user_speed.py DATA [ratios] [thorough] [scale]
 """
 
 import shutil
@@ -12,7 +12,7 @@ import numpy as np
 from measure import HERE, process, record
 from PIL import Image
 
-data, parts = Path(sys.argv[1]), sys.argv[2:] or ["ratios", "scale"]
+data, parts = Path(sys.argv[1]), sys.argv[2:] or ["ratios", "thorough", "scale"]
 scratch = tempfile.TemporaryDirectory()
 work = Path(scratch.name)
 model, pickled = work / "model.handful", work / "model.pickle"
@@ -79,6 +79,10 @@ if "ratios" in parts:
     ]:
         theirs = min(standard("predict", pickled, inputs) for _ in range(repeats))
         compare(name, theirs, min(handful("predict", model, inputs) for _ in range(repeats)))
+if "thorough" in parts:
+    fifty = folder("fifty", some(["omniglot/test/*"], 10, 0, 5))
+    cost = handful("fit", fifty, "-o", work / "tuned.handful", "--method", "fine-tune")
+    record("user_speed", tune_50=cost._asdict())  # --thorough, when it keeps the tuning
 if "scale" in parts:
     mini, omniglot = ["mini-imagenet/train/*"], ["omniglot/*/*"]
     fits = {

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pictures import picture
 
-from handful.benchmark import runner
+from handful.benchmark import journal, runner
 from handful.benchmark.episodes import draw_episodes
 from handful.benchmark.scoring import score_rows
 from handful.benchmark.statistics import mean_and_ci95
@@ -18,6 +18,7 @@ from handful.encoders.loading import load_encoder
 from handful.features import FeatureBank
 from handful.heads import Head
 from handful.methods.prototypes import Prototypes
+from handful.task import Fitted
 
 SMALL = ["--episodes", 6, "--queries", 3]
 
@@ -76,7 +77,7 @@ def test_the_table(cli, data, backbone):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        (["--ways", 6], "6 ways need 6 classes, but there are 5"),
+        (["--ways", 6], "6 ways need 6 classes, but the split has 5"),
         (
             ["--shots", 5],
             "class 'kind09' has 12 distinct photos, but 5 shots and 15 queries need 20",
@@ -103,7 +104,7 @@ def test_a_killed_run_resumes_without_repeating_episodes(data, backbone, monkeyp
         return fit(self, support)
 
     monkeypatch.setattr(Prototypes, "fit", fit_until_killed)
-    monkeypatch.setattr(runner, "_clock", itertools.count(step=5).__next__)
+    monkeypatch.setattr(journal, "_clock", itertools.count(step=5).__next__)
     with pytest.raises(KeyboardInterrupt):
         runner.benchmark(data, backbone, ["prototypes"], protocol)
     (resumed,) = runner.benchmark(data, backbone, ["prototypes"], protocol)
@@ -134,3 +135,25 @@ def test_scoring_rows_in_place_equals_gathering_them():
     features, rows = rng.random((30, 8), dtype="f"), rng.permutation(30)[:14].reshape(2, 7)
     head = Head(rng.random((2, 3, 8), dtype="f"), rng.random((2, 3), dtype="f"))
     np.testing.assert_allclose(score_rows(head, features, rows), head(features[rows]), rtol=1e-5)
+
+
+def test_a_variant_of_a_method_gets_its_own_score(data, backbone):
+    class Backwards(Prototypes):
+        def fit(self, support):
+            return Fitted(Head.nearest(support.centroids()[:, ::-1].astype(float)))
+
+    protocol = runner.Protocol(episodes=4, ways=2, queries=3)
+    right, wrong = runner.benchmark(str(data), backbone, ["prototypes", Backwards()], protocol)
+    assert right.accuracy > 90 and wrong.accuracy == pytest.approx(100 - right.accuracy)
+
+
+def test_strays_from_the_base_go_whichever_methods_are_compared(cli, data, backbone, tmp_path):
+    shutil.copytree(data, tmp_path / "data")
+    shutil.copy(data / "test/kind09/9-0.png", tmp_path / "data/train/kind00")
+    assert "Left out 1" in cli("benchmark", tmp_path / "data", "--backbone", backbone, *SMALL)[2]
+
+
+def test_divergence_is_an_error_not_a_score(cli, data, backbone):
+    method = ["--method", "tat:learning-rate=1e30"]
+    status, out, err = cli("benchmark", data, "--backbone", backbone, *SMALL, *method)
+    assert status == 1 and not out and "diverged" in err

@@ -43,3 +43,12 @@ def test_examples_run(page, users_folder, cli):
         assert status == 0, err
     for block in blocks(page, "python"):
         exec(block, {})
+
+
+def test_the_example_of_a_method_runs(data, backbone, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    Path("DATA").symlink_to(data)
+    Path("RUN").symlink_to(backbone)
+    (block,) = blocks("docs/research.md", "python")
+    exec(block, {"__name__": "example"})
+    assert "cosine" in capsys.readouterr().out

@@ -112,3 +112,24 @@ def test_a_stray_base_photo_is_left_out_of_the_novel_classes(root, tmp_path):
     other = write_classes(tmp_path / "b", [2, 3], 2)
     shutil.copy(root / "kind00/0-0.png", other / "kind02")
     assert len(apart_from(gather(other), gather(root))) == 4
+
+
+def test_a_novel_class_inside_a_large_base_class_is_refused(tmp_path):
+    base, novel = (
+        write_classes(tmp_path / "a", [0, 1], 60),
+        write_classes(tmp_path / "b", [2, 3], 3),
+    )
+    shutil.copytree(novel / "kind02", base / "kind00/more")
+    with pytest.raises(HandfulError, match=r"overlap.*kind02"):
+        apart_from(gather(novel), gather(base))
+
+
+@pytest.mark.parametrize("missing", [None, float("nan"), ""])
+def test_a_missing_label_is_no_class(missing):
+    with pytest.raises(HandfulError, match="needs a name"):
+        gather([picture(0, 0), picture(1, 0)], ["a", missing])
+
+
+def test_a_raw_file_is_not_read_as_its_thumbnail(root):
+    picture(0, 9).save(root / "kind00/0-0.NEF", "TIFF")
+    assert counts(root)["kind00"] == 2

@@ -66,10 +66,7 @@ def test_padding_counts_for_nothing(method, episodes, bank, base):
     support = support_for(method, episodes[:1], bank, base)
     targets = support.targets.copy()
     targets[:, -1] = 0
-    images = replace(support.images, rows=support.images.rows[:, :-1])
-    shorter = replace(
-        support, features=support.features[:, :, :-1], targets=targets[:, :-1], images=images
-    )
+    shorter = replace(support, features=support.features[:, :, :-1], targets=targets[:, :-1])
     np.testing.assert_allclose(
         method.fit(replace(support, targets=targets)).head.weight,
         method.fit(shorter).head.weight,

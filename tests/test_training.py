@@ -64,9 +64,9 @@ def test_it_stops_early_and_keeps_the_best_epoch(data, tmp_path, monkeypatch):
     accuracies, fingerprints = iter([50, 70, 60, 55, 54, 53, 99]), []
     validate = loop.Trainer.validate
 
-    def record(trainer, size):
+    def record(trainer, *arguments):
         fingerprints.append(trainer.encoder.fingerprint())
-        return validate(trainer, size)
+        return validate(trainer, *arguments)
 
     monkeypatch.setattr(Validation, "accuracy", lambda *_: next(accuracies))
     monkeypatch.setattr(loop.Trainer, "validate", record)
@@ -121,3 +121,15 @@ def test_two_processes_under_torchrun(data, tmp_path):
     assert done.stdout.count("Kept epoch") == 1
     run = Run.model_validate_json((tmp_path / "run/run.json").read_text())
     assert run.settings["processes"] == 2 and run.epochs[-1].loss < run.epochs[0].loss
+
+
+def test_a_run_goes_on_from_another_and_remembers_what_both_saw(data, tmp_path):
+    recipe = Recipe(**TINY).but(epochs=1)
+    pretrain(data, tmp_path / "first", recipe, val=data / "test")
+    with pytest.raises(HandfulError, match="best epoch: kind09"):
+        benchmark(data, tmp_path / "first", ["prototypes"], Protocol(queries=2))
+    onward = recipe.but(backbone=str(tmp_path / "first"), learning_rate=1e-9)
+    pretrain(data / "val", tmp_path / "second", onward, val=data / "test")
+    first, second = (load_encoder(tmp_path / name) for name in ("first", "second"))
+    assert len(second.trained_on) == 9
+    torch.testing.assert_close(second.blocks[1].conv.weight, first.blocks[1].conv.weight)

@@ -6,6 +6,7 @@ import shutil
 import numpy as np
 import pytest
 from pictures import picture, write_class, write_classes
+from PIL import Image, ImageOps
 from scipy.stats import binomtest
 
 import handful
@@ -14,12 +15,8 @@ from handful.methods.prototypes import Prototypes
 from handful.model.assembly import Embedded
 from handful.model.assessment import Accuracy, Assessment
 from handful.model.calibration import rejection_threshold, sharpness
-from handful.model.cross_validation import assign_folds, cross_validate
+from handful.model.cross_validation import cross_validate
 from handful.runtime.model import Judgement, SupportPhoto
-
-
-def support_of(model):
-    return Embedded(model.photos, model.features, model.backbone, model.embedder).support
 
 
 @pytest.mark.parametrize(("right", "count"), [(0, 7), (3, 10), (24, 30), (100, 100)])
@@ -30,8 +27,8 @@ def test_the_interval_is_wilsons(right, count):
 
 
 def test_a_large_class_cannot_hide_a_small_one():
-    always_big = Judgement("big", 0.9, 0.1)
-    photos = [SupportPhoto("", label, "", always_big) for label in ["big"] * 98 + ["small"] * 2]
+    always_big = Judgement("big", 0.9, 0.1, unknown=False)
+    photos = [SupportPhoto("", label, "", "", always_big) for label in ["big"] * 98 + ["small"] * 2]
     assessment = Assessment(["big", "small"], photos)
     assert (assessment.accuracy.value, assessment.balanced_accuracy.value) == (0.98, 0.5)
     assert assessment.confused == [("big", "small", 2)]
@@ -65,7 +62,8 @@ def test_no_photo_is_scored_by_a_model_that_saw_it(model):
             seen.append(support.targets[0].any(axis=1))
             return super().fit(support)
 
-    held_out = cross_validate(Spy(), support_of(model))
+    embedded = Embedded(model.photos, model.features, model.backbone, model.embedder)
+    held_out = cross_validate(Spy(), embedded.support, embedded.first_copies)
     assert len(held_out.rows) == 15 and (np.sum(~np.array(seen), axis=0) == 1).all()
     assert held_out.similarity.max() < 0.9999
 
@@ -77,14 +75,30 @@ def test_random_labels_get_an_estimate_near_chance(backbone):
     assert np.mean([model.predict(picture(0, 99 + i))[0].confidence for i in range(9)]) < 0.7
 
 
-def test_a_photo_saved_again_stays_in_its_originals_fold(photos, backbone, tmp_path):
-    shutil.copytree(photos, tmp_path / "photos")
-    for index in range(5):
-        picture(9, index).save(tmp_path / f"photos/kind09/9-{index}.bmp")
-    model = handful.fit(tmp_path / "photos", backbone=backbone)
-    folds = assign_folds(support_of(model), 5)
-    pairs = {(photo.name[:-4], fold) for photo, fold in zip(model.photos, folds, strict=True)}
-    assert len(model.photos) == 20 and len(pairs) == 15
+COPIES = {
+    "saved again": lambda image: image,
+    "resized": lambda image: image.resize((90, 70)),
+    "mirrored": ImageOps.mirror,
+    "turned": lambda image: image.rotate(90),
+}
+
+
+@pytest.mark.parametrize("change", COPIES.values(), ids=COPIES)
+def test_copies_inflate_nothing(cli, model, photos, backbone, tmp_path, change):
+    for path in photos.glob("*/*"):
+        (tmp_path / path.parent.name).mkdir(exist_ok=True)
+        change(Image.open(path)).save(tmp_path / path.parent.name / f"{path.stem}.bmp")
+    with pytest.raises(handful.HandfulError, match="fitted on all"):
+        handful.evaluate(model, tmp_path)
+    doubled = handful.update(model, add=tmp_path)
+    assert len(doubled.photos) == 30 and len(Assessment.of(doubled).outcomes) == 15
+    assert 1 - doubled.threshold > (1 - model.threshold) / 2
+
+
+def test_a_stray_photo_is_named_and_does_not_switch_rejection_off(model):
+    spoilt = handful.update(model, add={"kind09": picture(2, 0).point(lambda level: level // 9)})
+    assert 1 - spoilt.threshold < 1.5 * (1 - model.threshold)
+    assert [each.name[:6] for each in Assessment.of(spoilt).unknown] == ["image-"]
 
 
 def test_a_wrong_label_is_the_first_suspect(cli, photos, backbone, tmp_path):
@@ -107,7 +121,7 @@ def test_a_class_of_one_works_and_is_named_as_unmeasured(cli, backbone, tmp_path
     write_class(tmp_path / "photos/rare", 9, 1)
     write_class(tmp_path / "photos/common", 10, 176)
     _, out, _ = cli("fit", tmp_path / "photos", "-o", tmp_path / "model", "--backbone", backbone)
-    assert "one distinct photo: rare" in out
+    assert "one distinct photo: rare" in out and "cannot be measured" in out
     answers = handful.load(tmp_path / "model").predict([picture(9, 500 + i) for i in range(10)])
     assert {answer.best_guess for answer in answers} == {"rare"}
 
@@ -125,6 +139,7 @@ def test_evaluate_leaves_out_what_it_was_fitted_on(cli, model_file, photos, new_
     shutil.copytree(new_photos, mixed, dirs_exist_ok=True)
     picture(9, 0).save(mixed / "kind09/saved again.bmp")
     picture(10, 50).save(mixed / "kind09/mistake.png")
+    picture(9, 100).save(mixed / "kind09/twice.bmp")
     write_class(mixed / "stranger", 2, 3)
     result = json.loads(cli("evaluate", model_file, mixed, "--json")[1])
     assert (result["photos"], len(result["fitted_on"]), result["other_photos"]) == (13, 16, 3)

@@ -70,9 +70,8 @@ def test_the_command_needs_no_originals_and_embeds_only_new_photos(
             "update", path, "--add", tmp_path / "new", *changes, "--remove-class", "kind02"
         )
     assert len(calls) == 2 * 5
-    assert (
-        "2 added, 1 relabelled, 4 removed.\nNew classes: kind03.\nClasses removed: kind02." in out
-    )
+    assert "Relabelled 1: kind00/0-0.png as kind01\nRemoved 4: " in out and "Added 2: " in out
+    assert "New classes: kind03.\nClasses removed: kind02." in out
 
     monkeypatch.undo()
     shutil.copytree(tmp_path / "new", tmp_path / "all", dirs_exist_ok=True)
@@ -114,3 +113,25 @@ def test_what_was_learnt_from_a_base_survives_an_update(photos, data, backbone, 
     assert not np.allclose(with_base.head.weight, model.head.weight)
     without_one = handful.update(with_base, remove_classes="kind09")
     assert_same(handful.update(without_one, add={"kind09": photos / "kind09"}), with_base)
+
+
+def test_repeated_file_names_never_remove_the_wrong_photo(backbone, tmp_path):
+    for kind, folder in enumerate(["old/a/day1", "old/b/day1", "old/b/day2", "new/a/day1"]):
+        (tmp_path / folder).mkdir(parents=True)
+        picture(kind, 0).save(tmp_path / folder / "IMG_1.png")
+    model = handful.fit(tmp_path / "old", backbone=backbone)
+    for absent in ["a/day2/IMG_1.png", tmp_path / "new/a/day1/IMG_1.png"]:
+        with pytest.raises(HandfulError, match="has no photo"):
+            handful.update(model, remove=absent)
+    model = handful.update(model, add={"a": tmp_path / "new"})
+    for photo in model.photos:
+        rest = handful.update(model, remove=photo.name).photos
+        assert {each.digest for each in model.photos} - {each.digest for each in rest} == {
+            photo.digest
+        }
+
+
+def test_a_private_model_stays_private(cli, model_file):
+    model_file.chmod(0o600)
+    assert cli("update", model_file, "--remove-class", "kind09/")[0] == 0
+    assert model_file.stat().st_mode & 0o777 == 0o600

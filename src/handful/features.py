@@ -22,6 +22,8 @@ from handful.storage import cache_path
 if TYPE_CHECKING:
     from handful.encoders.encoder import Encoder
 
+Activations = npt.NDArray[np.float16]
+
 ACTIVATION_BYTES = 768 * 2**20
 BATCH = 64
 
@@ -39,7 +41,7 @@ class FeatureBank:
         self.photos = photos
         self.encoder = encoder
         self._features: dict[object, Floats] = {}
-        self._activations: dict[object, npt.NDArray[np.float16]] = {}
+        self._activations: dict[object, Activations] = {}
         self._activation_room = ACTIVATION_BYTES
 
     def features(self, view: int = 0, augmentation: Augmentation = PLAIN) -> Floats:
@@ -63,7 +65,7 @@ class FeatureBank:
         depth: int,
         views: Indices | int = 0,
         augmentation: Augmentation = PLAIN,
-    ) -> npt.NDArray[np.float16]:
+    ) -> Activations:
         """The input of the last `depth` blocks, for some views of some photos."""
         depth = min(depth, len(self.encoder.blocks))
         pairs = list(zip(rows.tolist(), np.broadcast_to(views, rows.shape).tolist(), strict=True))

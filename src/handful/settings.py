@@ -16,7 +16,7 @@ class Settings(BaseModel):
         defer_build=True,
     )
 
-    def __init__(self, **values: Any) -> None:
+    def __init__(self, /, **values: Any) -> None:
         try:
             super().__init__(**values)
         except ValidationError as error:
@@ -25,7 +25,12 @@ class Settings(BaseModel):
             if problem["type"] == "extra_forbidden":
                 known = ", ".join(type(self).model_fields).replace("_", "-") or "none"
                 raise HandfulError(f"unknown setting '{name}' (settings: {known})") from None
-            raise HandfulError(f"{name} is {problem['input']}: {problem['msg'].lower()}") from None
+            wanted = " or ".join(
+                each["msg"].lower()
+                for each in error.errors()
+                if each["loc"][0] == problem["loc"][0]
+            )
+            raise HandfulError(f"{name} is {problem['input']}: {wanted}") from None
 
     def but(self, **changes: Any) -> Self:
         """A checked copy with some settings changed."""

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 
 from handful.data.augmentation import PLAIN, Augmentation
-from handful.features import FeatureBank
+from handful.errors import HandfulError
+from handful.features import Activations, FeatureBank
 from handful.heads import Floats, Head, Indices
 from handful.settings import Settings
 
@@ -54,14 +55,41 @@ class Support:
         return shares.mT @ (self.features.mean(axis=1) if views > 1 else self.features[:, 0])
 
 
-@dataclass(frozen=True)
 class SupportImages:
-    """What it takes to tune the network, none of it computed until it is asked for."""
+    """What it takes to tune the network, none of it computed until it is asked for.
 
-    bank: FeatureBank
-    rows: Indices
-    """[E, S], where in the bank each support photo is."""
-    base_bank: FeatureBank | None = None
+    Photos are addressed by their place in an episode's support, so no query can be reached.
+    """
+
+    def __init__(self, bank: FeatureBank, rows: Indices, base: FeatureBank | None = None) -> None:
+        self._bank, self._rows, self._base = bank, rows, base
+
+    def back(self, depth: int) -> "Encoder":
+        return self._bank.encoder.back(depth)
+
+    def activations(
+        self,
+        depth: int,
+        episode: int,
+        places: Indices,
+        views: Indices | int = 0,
+        augmentation: Augmentation = PLAIN,
+    ) -> Activations:
+        return self._bank.activations(self._rows[episode, places], depth, views, augmentation)
+
+    def base_activations(self, depth: int, rows: Indices) -> Activations:
+        assert self._base
+        return self._base.activations(rows, depth)
+
+    def tuned_features(
+        self,
+        back: "Encoder",
+        episode: int,
+        places: Indices,
+        view: int = 0,
+        augmentation: Augmentation = PLAIN,
+    ) -> Floats:
+        return self._bank.tuned_features(back, self._rows[episode, places], view, augmentation)
 
 
 @dataclass(frozen=True)
@@ -72,11 +100,15 @@ class Fitted:
     related: Sequence[Sequence[Indices]] = ()
     """For each episode and class, the rows of the base photos that it was aligned with."""
 
+    def __post_init__(self) -> None:
+        if not np.isfinite(self.head.weight.sum() + self.head.bias.sum()):
+            raise HandfulError("the method diverged; try a lower learning-rate")
+
 
 class Method(Settings, ABC):
     """A way to learn classes from a support set. Its fields are its settings."""
 
-    name: ClassVar[str]
+    name: ClassVar[str] = "custom"
     augmentation: ClassVar[Augmentation] = PLAIN
     closed_form: ClassVar[bool] = False
     tunes: ClassVar[bool] = False

@@ -56,7 +56,9 @@ def draw_episodes(
 
 def require_enough(photos: LabelledPhotos, ways: int, per_class: int, purpose: str) -> None:
     if ways > len(photos.classes):
-        raise HandfulError(f"{ways} ways need {ways} classes, but there are {len(photos.classes)}")
+        raise HandfulError(
+            f"{ways} ways need {ways} classes, but the split has {len(photos.classes)}"
+        )
     for name, rows in zip(photos.classes, photos.rows, strict=True):
         if len(rows) < per_class:
             raise HandfulError(

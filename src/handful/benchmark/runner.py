@@ -1,23 +1,29 @@
 """Run several methods on the same episodes, and resume after a kill."""
 
-import json
-import time
 from collections.abc import Sequence
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
-import numpy as np
 from pydantic import Field, NonNegativeInt, PositiveInt
 
-from handful.benchmark.episodes import Episodes, draw_episodes
+from handful.benchmark.episodes import draw_episodes
+from handful.benchmark.journal import Journal
 from handful.benchmark.scoring import MEMORY_BUDGET, score_in_batches
 from handful.benchmark.statistics import Result, mean_and_ci95
-from handful.data.splits import Split, apart_from, read_domain, read_split, refuse_overlap
+from handful.data.splits import (
+    Split,
+    apart_from,
+    has_split,
+    read_domain,
+    read_split,
+    refuse_overlap,
+)
+from handful.errors import HandfulError
 from handful.features import FeatureBank
 from handful.methods import parse_method
-from handful.progress import progress_bar
 from handful.settings import Settings
-from handful.storage import cache_path, write_atomically
+from handful.storage import cache_path
 from handful.task import Method
 
 
@@ -41,20 +47,28 @@ class Protocol(Settings):
 
 
 def benchmark(
-    data: Path,
+    data: str | Path,
     backbone: str | Path,
     methods: Sequence[Method | str],
     protocol: Protocol | None = None,
-    base: Path | None = None,
+    base: str | Path | None = None,
 ) -> list[Result]:
     """Compare methods on the novel classes of `data`. Gains are paired against the first."""
     from handful.encoders.loading import load_encoder
 
     protocol = protocol or Protocol()
     chosen = [parse_method(method) if isinstance(method, str) else method for method in methods]
-    novel, base_photos = read_split(data, protocol.split), None
-    if base or any(method.needs_base for method in chosen):
-        base_photos = read_domain(base, "train") if base else read_split(data, "train")
+    if base and not any(method.uses_base for method in chosen):
+        raise HandfulError("none of these methods has a use for --base")
+    novel = read_split(Path(data), protocol.split)
+    base_photos = None
+    # Strays go even if no method reads the base, so that episodes do not depend on the methods.
+    has_own_base = protocol.split != "train" and has_split(Path(data), "train")
+    if has_own_base or (not base and any(method.needs_base for method in chosen)):
+        base_photos = read_split(Path(data), "train")
+        novel = apart_from(novel, base_photos)
+    if base:
+        base_photos = read_domain(Path(base), "train")
         novel = apart_from(novel, base_photos)
     drawn = {
         shots: draw_episodes(
@@ -69,6 +83,10 @@ def benchmark(
     }
     encoder = load_encoder(backbone)
     refuse_overlap(novel, encoder.trained_on, f"the classes that {backbone} was trained on")
+    if protocol.split == "test":
+        refuse_overlap(
+            novel, encoder.validated_on, f"the classes that chose {backbone}'s best epoch"
+        )
     bank = FeatureBank(novel, encoder)
     base_bank = FeatureBank(base_photos, encoder) if base_photos else None
 
@@ -76,60 +94,15 @@ def benchmark(
     journal = Journal(cache_path("journals", version("handful"), inputs, protocol, chosen, base))
     results = []
     for shots, episodes in drawn.items():
-        for method in chosen:
-            # What a method is given must not depend on which others it is compared with.
+        for index, method in enumerate(chosen):
             given = base_bank if method.needs_base or (base and method.uses_base) else None
-            journal.complete(method, episodes, bank, given, protocol.memory * 2**20)
-            results.append(journal.result(method, shots, against=chosen[0]))
+            score = partial(
+                score_in_batches, method, bank=bank, base=given, memory=protocol.memory * 2**20
+            )
+            accuracy, seconds = journal.complete(f"{index} {shots}", method, episodes, score)
+            if index == 0:
+                reference = accuracy
+            figures = (*mean_and_ci95(accuracy), *mean_and_ci95(accuracy - reference))
+            results.append(Result(str(method), shots, len(episodes), *figures, seconds))
     journal.path.unlink(missing_ok=True)
     return results
-
-
-class Journal:
-    """Each finished episode's accuracy and seconds, kept on disk until the whole run is done."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.entries: dict[str, list[tuple[float, float]]] = (
-            json.loads(path.read_bytes()) if path.exists() else {}
-        )
-
-    def complete(
-        self,
-        method: Method,
-        episodes: Episodes,
-        bank: FeatureBank,
-        base: FeatureBank | None,
-        memory: int,
-    ) -> None:
-        done = self.entries.setdefault(f"{method} {episodes.support.shape[-1]}", [])
-        if len(done) == len(episodes):
-            return
-        batches = score_in_batches(method, episodes[len(done) :], bank, base, memory)
-        with progress_bar(str(method), len(episodes), len(done)) as bar:
-            start = saved = _clock()
-            for batch, scores in batches:
-                seconds = (_clock() - start) / len(batch)
-                done += [(float(accuracy), seconds) for accuracy in batch.accuracy(scores)]
-                bar.update(len(batch))
-                if _clock() - saved > 2:
-                    write_atomically(self.path, json.dumps(self.entries).encode())
-                    saved = _clock()
-                start = _clock()
-
-    def result(self, method: Method, shots: int, against: Method) -> Result:
-        accuracy, seconds = np.transpose(self.entries[f"{method} {shots}"])
-        gain = accuracy - np.transpose(self.entries[f"{against} {shots}"])[0]
-        return Result(
-            str(method),
-            shots,
-            len(accuracy),
-            *mean_and_ci95(accuracy),
-            *mean_and_ci95(gain),
-            float(seconds.mean()),
-        )
-
-
-def _clock() -> float:
-    """A clock that stands still while the feature cache is being filled."""
-    return time.perf_counter() - FeatureBank.seconds_filling

@@ -44,11 +44,11 @@ def score_rows(head: Head, features: Floats, rows: Indices) -> Floats:
         wanted = torch.sparse_csr_tensor(
             torch.arange(episodes * ways + 1) * queries,
             torch.from_numpy(np.sort(rows).repeat(ways, axis=0).ravel()),
-            torch.from_numpy(head.bias.repeat(queries)),
+            torch.from_numpy(head.bias.repeat(queries)).float(),
             (episodes * ways, len(features)),
             check_invariants=False,
         )
-    weight = torch.from_numpy(head.weight).flatten(0, 1)
+    weight = torch.from_numpy(head.weight).float().flatten(0, 1)
     scores = torch.sparse.sampled_addmm(wanted, weight, torch.from_numpy(features).T).values()
     in_row_order = scores.view(episodes, ways, queries).mT.numpy()
     return in_row_order[np.arange(episodes)[:, None], rows.argsort().argsort()]

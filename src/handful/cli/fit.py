@@ -1,6 +1,7 @@
 from pathlib import Path
 
 from handful.cli.options import Flag, Output
+from handful.errors import HandfulError
 from handful.methods import parse_method
 from handful.model import fitting
 from handful.model.backbones import DEFAULT_BACKBONE
@@ -34,6 +35,8 @@ def fit(
         published: Give that method its paper's slow schedule.
         backbone: A timm model's name, or a run from `handful pretrain`.
     """
+    if published and not method:
+        raise HandfulError("--published needs the --method whose schedule it is")
     chosen = parse_method(method, published=published) if method else None
     require_model_or_nothing(output)
     if report:

@@ -32,11 +32,13 @@ def update(
         raise HandfulError("nothing to change; see `handful update --help`")
     additions = read_classes(add, at_least=1) if add else {}
     for label, path in add_to:
-        additions.setdefault(label, []).append(path)
+        additions.setdefault(label.rstrip("/"), []).append(path)
+    moves = {photo: label.rstrip("/") for photo, label in relabel}  # shells complete with a slash
+    doomed = [name.rstrip("/") for name in remove_class]
     with sole_writer(model):
         before = load(model)
         after = updating.update(
-            before, add=additions, relabel=dict(relabel), remove=remove, remove_classes=remove_class
+            before, add=additions, relabel=moves, remove=remove, remove_classes=doomed
         )
         save(after, model)
     print(describe_changes(before, after), describe_model(after), sep="\n")

@@ -1,8 +1,11 @@
 """The one folder reader: which files are photos, and which class each belongs to."""
 
+import logging
 import os
 import unicodedata
 from collections.abc import Iterable, Iterator
+from functools import cache
+from io import IOBase
 from itertools import chain
 from pathlib import Path
 
@@ -12,7 +15,11 @@ from PIL.Image import Image
 from handful.data.images import SUFFIXES, Photo, is_image
 from handful.errors import HandfulError, some
 
+log = logging.getLogger(__name__)
+
 CLUTTER = {"__MACOSX", "__pycache__", "@eaDir", "$RECYCLE.BIN", "System Volume Information"}
+# Most raw files pass for TIFF, but would give only their thumbnail.
+UNSUPPORTED = {".arw", ".cr2", ".cr3", ".dng", ".nef", ".orf", ".raf", ".rw2", ".jxl"}
 SPLIT_NAMES = {
     "train": ("train", "training"),
     "val": ("val", "valid", "validation"),
@@ -40,9 +47,9 @@ def expand(photos: Photo | Iterable[Photo]) -> Iterator[Photo]:
 def as_photos(photos: Photo | Iterable[Photo]) -> Iterable[Photo]:
     """One photo as a list of one. An array of more than a picture's axes is a batch."""
     if isinstance(photos, np.ndarray) and photos.dtype.kind in "biuf":
-        single = photos.ndim < 3 or (photos.ndim == 3 and photos.shape[2] in (1, 3, 4))
+        single = photos.ndim < 3 or (photos.ndim == 3 and min(photos.shape[::2]) <= 4)
         return [photos] if single else list(photos)
-    if isinstance(photos, str | Path | Image) or not isinstance(photos, Iterable):
+    if isinstance(photos, str | Path | Image | bytes | IOBase) or not isinstance(photos, Iterable):
         return [photos]
     return photos
 
@@ -82,7 +89,7 @@ def find_splits(folder: Path) -> dict[str, Path]:
         if name in subfolders
     }
     # Beside `bus` and `car`, a folder of photos called `train` is a class.
-    if len(splits) == 1 and _contents(*splits.values())[1]:
+    if len(splits) < len(subfolders) and all(_contents(path)[1] for path in splits.values()):
         return {}
     return splits
 
@@ -99,11 +106,18 @@ def _contents(folder: Path) -> tuple[list[Path], list[Path]]:
         if entry.is_dir():
             subfolders.append(path)
         elif entry.is_file():
-            if is_image(path):
+            if path.suffix.lower() in UNSUPPORTED:
+                _mention_unread(path.suffix.lower())
+            elif is_image(path):
                 photos.append(path)
         elif entry.is_symlink() and path.suffix.lower() in SUFFIXES:
             photos.append(path)  # a dead link, which is reported when it is read
     return subfolders, photos
+
+
+@cache
+def _mention_unread(suffix: str) -> None:
+    log.warning("Ignoring %s files, which cannot be read; export them as JPEG to use them", suffix)
 
 
 def _photos_in(folder: Path, ancestors: frozenset[Path] = frozenset()) -> Iterator[Path]:

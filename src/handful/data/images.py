@@ -130,7 +130,7 @@ def _as_displayed(image: Image.Image, size: int) -> Image.Image:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     if image.mode != "CMYK":
         image = image.convert("L" if grey else "RGB")
-    image = image.reduce(tuple(max(1, side // (2 * size)) for side in image.size))  # type: ignore[arg-type]
+    image = image.reduce(max(1, min(image.size) // (2 * size)))
     if profile and (to_srgb := _to_srgb(profile, image.mode)):
         return to_srgb.apply(image)
     return image.convert("RGB")
@@ -144,7 +144,7 @@ def _to_8_bits(levels: npt.NDArray[Any]) -> Pixels:
     white = black + 4.0 ** math.ceil(math.log(brightest - black or 1, 4) - 1e-9)
     if levels.dtype.kind != "f" or white - black >= 256:
         white = max(white, black + 256) - 1
-    if 0 < brightest - darkest < (white - black) / 16:
+    if 0 < brightest - darkest < (white - black) / 8:
         black, white = darkest, brightest
     scaled = (np.nan_to_num(levels.astype(np.float32), nan=black) - black) / (white - black)
     return np.rint(scaled.clip(0, 1) * 255).astype(np.uint8)

@@ -32,6 +32,11 @@ def read_split(data: Path, split: Split) -> LabelledPhotos:
     return LabelledPhotos.from_classes(chosen, drop_conflicts=True)
 
 
+def has_split(data: Path, split: Split) -> bool:
+    splits = find_splits(data)
+    return split in splits or not splits
+
+
 def read_domain(data: Path, split: Split) -> LabelledPhotos:
     """One split of `data` if it has splits, and otherwise all of it."""
     splits = find_splits(data)
@@ -53,18 +58,21 @@ def refuse_overlap(novel: LabelledPhotos, base: ClassSketches, whose: str) -> No
     """Refuse novel classes that have the name, or most of the photos, of a base class."""
     digests = {example.digest for example in novel.examples}
     names = {name.casefold() for name in novel.classes}
-    shared = [
-        name
-        for name, sample in base.items()
-        if name.casefold() in names or 2 * len(digests.intersection(sample)) > len(sample)
-    ]
-    if shared:
-        raise HandfulError(f"the novel classes overlap with {whose}: {some(shared)}")
+    if shared := [name for name in base if name.casefold() in names]:
+        raise HandfulError(
+            f"the novel classes overlap with {whose}: {some(shared)} "
+            "(if only the names are the same, rename those folders)"
+        )
+    if shared := [name for name, few in base.items() if 2 * len(digests & set(few)) > len(few)]:
+        raise HandfulError(
+            f"the novel classes overlap with {whose}, in the photos of {some(shared)}"
+        )
 
 
 def apart_from(novel: LabelledPhotos, base: LabelledPhotos) -> LabelledPhotos:
     """The novel photos, less any strays that are among the base photos too."""
     refuse_overlap(novel, sketch(base), "the base classes")
+    refuse_overlap(base, sketch(novel), "the base classes")  # a small class inside a large one
     kept = novel.without({example.digest for example in base.examples})
     if len(kept) < len(novel):
         log.warning("Left out %d photos that are also base photos", len(novel) - len(kept))

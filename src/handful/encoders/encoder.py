@@ -54,6 +54,7 @@ class Encoder(nn.Module):
         self.readout = readout
         self.tolerates_rounding = tolerates_rounding
         self.trained_on: ClassSketches = {}
+        self.validated_on: ClassSketches = {}
 
     def forward(self, inputs: Tensor) -> Tensor:
         rounded = self.tolerates_rounding and has_fast_bfloat16(inputs.device)

@@ -1,7 +1,7 @@
 """Pretrained timm models, cut into blocks."""
 
 import timm
-import timm.data
+from timm.data.config import resolve_model_data_config
 from timm.models.vision_transformer import VisionTransformer
 from torch import nn
 
@@ -12,7 +12,7 @@ from handful.errors import HandfulError
 
 def timm_encoder(name: str, size: int | None, *, pretrained: bool) -> Encoder:
     model = _create(name, pretrained)
-    config = timm.data.resolve_model_data_config(model)
+    config = resolve_model_data_config(model)
     standardise = Standardise(config["mean"], config["std"])
     if type(model) is VisionTransformer and model.has_class_token:
         size = size or transformers.default_size(model)

@@ -47,6 +47,7 @@ def write_encoder(encoder: Encoder, run: Path) -> None:
         "backbone": encoder.name,
         "size": encoder.size,
         "trained_on": encoder.trained_on,
+        "validated_on": encoder.validated_on,
     }
     weights = {name: tensor.contiguous() for name, tensor in encoder.state_dict().items()}
     write_atomically(run / WEIGHTS, safetensors.torch.save(weights, {"handful": json.dumps(about)}))
@@ -65,5 +66,5 @@ def read_encoder(run: Path) -> Encoder:
         encoder.load_state_dict(safetensors.torch.load_file(path))
     except (SafetensorError, json.JSONDecodeError, KeyError, TypeError, RuntimeError) as error:
         raise HandfulError(f"{path} is damaged") from error
-    encoder.trained_on = about["trained_on"]
+    encoder.trained_on, encoder.validated_on = about["trained_on"], about["validated_on"]
     return encoder

@@ -61,7 +61,9 @@ class Alignment(TuningMethod):
                 tuning.rng.choice(pool, self.related, replace=len(pool) < self.related)
                 for pool in tuning.related
             ]
-            related = back(on_device(tuning.base_activations(np.concatenate(rows))))
+            related = back(
+                on_device(tuning.images.base_activations(self.depth, np.concatenate(rows)))
+            )
             align(related, related_targets)
             update_head(self.classify(related.detach(), weight, related_targets))
             update_both(self.classify(tuning.support_features(), weight, tuning.targets))

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 import torch
 import torch.nn.functional as F
-from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 from torch import Tensor
 
 from handful import losses
@@ -29,7 +29,7 @@ class FineTune(TuningMethod):
     blocks: PositiveInt | Literal["all"] = 4
     steps: NonNegativeInt = 20
     learning_rate: PositiveFloat = 8e-5
-    batch_size: PositiveInt = 16
+    batch_size: int = Field(default=16, ge=2)
     views: PositiveInt = 5
     scale: PositiveFloat = 10
     bases: PositiveInt = 2
@@ -40,10 +40,10 @@ class FineTune(TuningMethod):
         return Discriminant(views=self.views)
 
     def prepare(self, tuning: Tuning) -> Plan:
-        back, support, rng = tuning.back, tuning.support, tuning.rng
+        back, support, images, rng = tuning.back, tuning.support, tuning.images, tuning.rng
         centres = on_device(support.centroids()[0])
         origin, one_hot = centres.mean(dim=0), torch.eye(len(centres)).to(centres)
-        members = [tuning.rows[column > 0] for column in support.targets[0].T]
+        members = [tuning.places[column > 0] for column in support.targets[0].T]
         if base := support.base:
             scores = self.head_method.fit(support).head(base.features)[0]
             tuning.related = related_bases(scores, base.labels, self.bases)
@@ -62,16 +62,19 @@ class FineTune(TuningMethod):
             rows, labels = draw(members, self.batch_size)
             views = rng.integers(self.views, size=len(rows))
             total = loss(
-                tuning.bank.activations(rows, self.depth, views, self.augmentation), labels
+                images.activations(self.depth, tuning.episode, rows, views, self.augmentation),
+                labels,
             )
             if tuning.related:
                 rows, labels = draw(tuning.related, max(2, self.batch_size // 2))
-                total = total + RELATED_WEIGHT * loss(tuning.base_activations(rows), labels)
+                total = total + RELATED_WEIGHT * loss(
+                    images.base_activations(self.depth, rows), labels
+                )
             update(total)
 
         def final_head() -> Head:
             views = [
-                tuning.bank.tuned_features(back, tuning.rows, view, self.augmentation)
+                images.tuned_features(back, tuning.episode, tuning.places, view, self.augmentation)
                 for view in range(self.views)
             ]
             return self.head_method.fit(replace(support, features=np.stack(views)[None])).head

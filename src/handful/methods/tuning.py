@@ -8,7 +8,6 @@ from itertools import count
 from typing import Literal, NamedTuple
 
 import numpy as np
-import numpy.typing as npt
 import torch
 from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
 from torch import Tensor
@@ -28,9 +27,8 @@ class Tuning:
         features, targets = support.features[episode][:, real], support.targets[episode][real]
         self.support = Support(features[None], targets[None], support.base)
         self.targets = on_device(self.support.targets[0])
-        self.rows = support.images.rows[episode][real]
-        self.bank, self._base_bank = support.images.bank, support.images.base_bank
-        self.back = self.bank.encoder.back(depth)
+        self.images, self.episode, self.places = support.images, episode, np.flatnonzero(real)
+        self.back = self.images.back(depth)
         self.rng = np.random.default_rng(0)
         self.related: list[Indices] = []
 
@@ -38,13 +36,10 @@ class Tuning:
         """The features of the whole support set, from the back as it is now."""
         return self.back(self._activations)
 
-    def base_activations(self, rows: Indices) -> npt.NDArray[np.float16]:
-        assert self._base_bank
-        return self._base_bank.activations(rows, len(self.back.blocks))
-
     @cached_property
     def _activations(self) -> Tensor:
-        return on_device(self.bank.activations(self.rows, len(self.back.blocks))).float()
+        depth = len(self.back.blocks)
+        return on_device(self.images.activations(depth, self.episode, self.places)).float()
 
 
 class Plan(NamedTuple):

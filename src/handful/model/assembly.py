@@ -8,6 +8,7 @@ import numpy as np
 
 from handful.heads import Head, Indices, softmax
 from handful.model.calibration import rejection_threshold, sharpness
+from handful.model.copies import first_copies
 from handful.model.cross_validation import HeldOut, cross_validate
 from handful.model.embedding import Stored
 from handful.runtime.embedder import Embedder
@@ -36,11 +37,18 @@ class Embedded:
         base = Base(self.base[0].astype(np.float32), self.base[1]) if self.base else None
         return Support(self.features[None].astype(np.float32), targets[None], base)
 
+    @cached_property
+    def first_copies(self) -> Indices:
+        hashes = [photo.likeness for photo in self.photos]
+        return first_copies(
+            self.support.features[0], hashes, self.support.targets[0].argmax(axis=1)
+        )
+
 
 def frozen_model(embedded: Embedded, method: Method) -> Model:
     """Fit a method that leaves the encoder as it is. It needs no pixels."""
-    support = embedded.support
-    return assemble(embedded, method, method.fit(support).head, cross_validate(method, support))
+    held_out = cross_validate(method, embedded.support, embedded.first_copies)
+    return assemble(embedded, method, method.fit(embedded.support).head, held_out)
 
 
 def assemble(embedded: Embedded, method: Method, head: Head, held_out: HeldOut) -> Model:
@@ -49,10 +57,17 @@ def assemble(embedded: Embedded, method: Method, head: Head, held_out: HeldOut) 
         factor = sharpness(held_out.scores, held_out.labels)
     else:  # one shot: the smoothing in `sharpness` is all that tempers the confidence
         factor = sharpness(head(support.features[:, 0])[0], support.targets[0].argmax(axis=1))
-    probabilities = softmax(factor * held_out.scores)
+    threshold = rejection_threshold(held_out.similarity)
     judgements = {
-        row: Judgement(classes[chances.argmax()], float(chances.max()), float(chances[label]))
-        for row, label, chances in zip(held_out.rows, held_out.labels, probabilities, strict=True)
+        row: Judgement(
+            guess=classes[chances.argmax()],
+            confidence=float(chances.max()),
+            label_probability=float(chances[held_out.labels[index]]),
+            unknown=bool(held_out.similarity[index] < threshold),
+        )
+        for index, (row, chances) in enumerate(
+            zip(held_out.rows, softmax(factor * held_out.scores), strict=True)
+        )
     }
     photos = (
         replace(each, held_out=judgements.get(row)) for row, each in enumerate(embedded.photos)
@@ -61,7 +76,7 @@ def assemble(embedded: Embedded, method: Method, head: Head, held_out: HeldOut) 
         classes=classes,
         method=str(method),
         backbone=embedded.backbone,
-        threshold=rejection_threshold(held_out.similarity),
+        threshold=threshold,
         photos=tuple(photos),
         features=embedded.features,
         head=Head(factor * head.weight, factor * head.bias),

@@ -46,6 +46,7 @@ class Outcome:
     guess: str
     confidence: float
     label_probability: float
+    unknown: bool
 
 
 @dataclass(frozen=True)
@@ -119,6 +120,10 @@ class Assessment:
         """The photos that look mislabelled: another class is over three times as likely."""
         return [each for each in self.mistakes if each.confidence > 3 * each.label_probability]
 
+    @property
+    def unknown(self) -> list[Outcome]:
+        return [outcome for outcome in self.outcomes if outcome.unknown]
+
     def as_dict(self) -> dict[str, Any]:
         accuracy, balanced = self.accuracy, self.balanced_accuracy
         return {
@@ -127,6 +132,7 @@ class Assessment:
             "interval": accuracy and [accuracy.low, accuracy.high],
             "balanced_accuracy": balanced and balanced.value,
             "balanced_interval": balanced and [balanced.low, balanced.high],
+            "called_unknown": len(self.unknown),
             "classes": self.classes,
             "per_class": {name: vars(figures) for name, figures in self.per_class.items()},
             "confusion": [[self.confusion[a, b] for b in self.classes] for a in self.classes],

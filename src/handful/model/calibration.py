@@ -31,7 +31,11 @@ def rejection_threshold(similarities: Floats) -> float:
     """The similarity that a new photo of a known class falls below 4% of the time."""
     if not len(similarities):
         return NEVER_UNKNOWN
-    distance = np.quantile(1 - similarities, 1 - FALSE_UNKNOWN_RATE, method="weibull")
+    distances = (1 - similarities).clip(min=0)
+    # A stray photo among the support must not set the bar for what is normal.
+    lower, median, upper = np.quantile(distances, [0.25, 0.5, 0.75])
+    distances = distances[distances <= max(upper + 2.5 * (upper - lower), 1.5 * median)]
+    distance = np.quantile(distances, 1 - FALSE_UNKNOWN_RATE, method="weibull")
     # With under 24 photos that quantile lies past the farthest of them, so reach further out.
-    shortfall = max(1, 1 / FALSE_UNKNOWN_RATE / (len(similarities) + 1))
-    return float(1 - distance * shortfall**0.3)
+    shortfall = max(1, 1 / FALSE_UNKNOWN_RATE / (len(distances) + 1))
+    return float(1 - distance * shortfall**0.27)

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from handful.heads import Floats, Indices
-from handful.model.copies import originals
 from handful.task import Method, Support
 
 FOLDS = 5
@@ -14,7 +13,7 @@ FOLDS_WHEN_TUNING = 3
 
 @dataclass(frozen=True)
 class HeldOut:
-    """The photos that could be held out: all but those that are alone in their class."""
+    """The photos that count: not copies, and not those that are alone in their class."""
 
     rows: Indices
     labels: Indices
@@ -24,21 +23,10 @@ class HeldOut:
     """To the nearest photo that the model was fitted on."""
 
 
-def assign_folds(support: Support, count: int) -> Indices:
-    """Each photo's fold, or -1 if its class cannot spare it. Classes spread evenly over folds."""
+def cross_validate(method: Method, support: Support, first: Indices, count: int = FOLDS) -> HeldOut:
+    """`first` gives, for each photo, the row of the photo that it is a copy of, or its own."""
     labels = support.targets[0].argmax(axis=1)
-    first = originals(support.features[0], labels)
-    folds = np.full(len(labels), -1)
-    for label in np.unique(labels):
-        rows = np.flatnonzero(labels == label)
-        distinct, position = np.unique(first[rows], return_inverse=True)
-        if len(distinct) > 1:
-            folds[rows] = position % count
-    return folds
-
-
-def cross_validate(method: Method, support: Support, count: int = FOLDS) -> HeldOut:
-    folds = assign_folds(support, count)
+    folds = _assign_folds(labels, first, count)
     scores, similarity = np.zeros_like(support.targets[0]), np.zeros(len(folds), dtype=np.float32)
     for fold in np.unique(folds[folds >= 0]):
         out = folds == fold
@@ -46,8 +34,19 @@ def cross_validate(method: Method, support: Support, count: int = FOLDS) -> Held
         features = support.features[0, 0]
         if fitted.backs:
             assert support.images
-            features = support.images.bank.tuned_features(fitted.backs[0], support.images.rows[0])
+            features = support.images.tuned_features(fitted.backs[0], 0, np.arange(len(folds)))
         scores[out] = fitted.head(features[None, out])[0]
         similarity[out] = (features[out] @ features[~out].T).max(axis=1)
-    rows = np.flatnonzero(folds >= 0)
-    return HeldOut(rows, support.targets[0, rows].argmax(axis=1), scores[rows], similarity[rows])
+    rows = np.flatnonzero((folds >= 0) & (first == np.arange(len(first))))
+    return HeldOut(rows, labels[rows], scores[rows], similarity[rows])
+
+
+def _assign_folds(labels: Indices, first: Indices, count: int) -> Indices:
+    """Each photo's fold, or -1 if its class cannot spare it. Classes spread evenly over folds."""
+    folds = np.full(len(labels), -1)
+    for label in np.unique(labels):
+        rows = np.flatnonzero(labels == label)
+        distinct, position = np.unique(first[rows], return_inverse=True)
+        if len(distinct) > 1:
+            folds[rows] = position % count
+    return folds

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from handful.data.images import Photo, name_of
-from handful.data.labelled import LabelledPhotos
+from handful.data.images import Photo, name_of, read_image
+from handful.data.labelled import Example, LabelledPhotos
 from handful.data.parallel import stream_readable
 from handful.errors import HandfulError, some
-from handful.heads import Floats, unit
+from handful.heads import Floats
 from handful.model.assessment import Assessment
-from handful.model.copies import copy_radius
+from handful.model.copies import Originals, first_copies, perceptual_hash
 from handful.model.inputs import gather
 from handful.progress import track
 from handful.runtime.model import Judgement, Model, SupportPhoto
@@ -22,10 +22,10 @@ from handful.runtime.model import Judgement, Model, SupportPhoto
 class Evaluation:
     assessment: Assessment
     """Of the best guess, whether or not the photo was called unknown."""
-    called_unknown: int
-    """How many of the scored photos were."""
     fitted_on: list[str]
     """Left out: the model was fitted on these photos, or on copies of them."""
+    copies: list[str]
+    """Left out: copies of other photos that were scored."""
     other_classes: list[str]
     """Left out: the model does not have these classes."""
     other_photos: int
@@ -48,34 +48,44 @@ def evaluate(
     others = sorted(set(given.classes) - set(model.classes))
     if others == given.classes:
         raise HandfulError(f"the model has none of these classes: {some(others)}")
-    digests = {photo.digest for photo in model.photos}
-    anchors, radius = unit(model.anchors), copy_radius(model.features.astype(np.float32))
 
-    embedded = stream_readable(lambda each: model.embedder.embed(each.photo), given.examples)
-    fitted_on, scored, features, unknown, others_unknown = [], [], [], [], []
-    for vector, example in zip(
-        track(embedded, "Embedding", len(given)), given.examples, strict=True
-    ):
-        answer = model.classify(vector, name_of(example.photo))
+    def read(example: Example) -> tuple[Floats, str]:
+        image = read_image(example.photo, model.embedder.size)
+        return model.embedder(np.asarray(image)), perceptual_hash(image)
+
+    embedded = track(stream_readable(read, given.examples), "Embedding", len(given))
+    vectors, hashes = zip(*embedded, strict=True)
+    features = np.stack(vectors)
+    first = first_copies(features[None], hashes, given.labels)
+    support = Originals(model.features.astype(np.float32), [each.likeness for each in model.photos])
+
+    fitted_on, copies, scored, others_unknown = [], [], {}, []
+    for row, example in enumerate(given.examples):
+        answer = model.classify(features[row], name_of(example.photo))
         assert answer.best_guess and answer.confidence
-        if example.digest in digests or (1 - anchors @ vector < radius).any():
+        unknown = answer.status == "unknown"
+        alike = np.flatnonzero(support.matches(features[row, None], [hashes[row]])[0])
+        if any(
+            model.photos[each].label == example.label or model.photos[each].digest == example.digest
+            for each in alike
+        ):
             fitted_on.append(answer.path)
-        elif example.label not in answer.probabilities:
-            others_unknown.append(answer.status == "unknown")
+        elif first[row] != row:
+            copies.append(answer.path)
+        elif example.label in others:
+            others_unknown.append(unknown)
         else:
             own = answer.probabilities[example.label]
-            judgement = Judgement(answer.best_guess, answer.confidence, own)
-            scored.append(SupportPhoto(answer.path, example.label, example.digest, judgement))
-            features.append(vector)
-            unknown.append(answer.status == "unknown")
+            judgement = Judgement(answer.best_guess, answer.confidence, own, unknown)
+            scored[row] = SupportPhoto(answer.path, example.label, example.digest, "", judgement)
     if not scored:
         raise HandfulError("the model was fitted on all of these photos; give it new ones to score")
     return Evaluation(
-        Assessment(model.classes, scored),
-        called_unknown=sum(unknown),
+        Assessment(model.classes, scored.values()),
         fitted_on=fitted_on,
+        copies=copies,
         other_classes=others,
         other_photos=len(others_unknown),
         others_called_unknown=sum(others_unknown),
-        features=np.stack(features),
+        features=features[list(scored)],
     )

@@ -1,14 +1,16 @@
 """Gather a user's labelled photos, within the limits, before any long work."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from handful.data.folders import as_photos, read_classes
+from handful.data.folders import as_photos, class_name, read_classes
 from handful.data.images import Photo, check_header, read_image
 from handful.data.labelled import Example, LabelledPhotos
 from handful.data.parallel import stream_readable
 from handful.data.splits import read_domain, refuse_overlap, sketch
 from handful.errors import HandfulError, UnreadableImageError
+from handful.model.copies import perceptual_hash
 from handful.runtime.model import SupportPhoto
 
 MAX_CLASSES = 2_000
@@ -28,7 +30,7 @@ def gather(
         listed: Sequence[Photo] = [path for members in classes.values() for path in members]
         names = [name for name, members in classes.items() for _ in members]
     else:
-        listed, names = list(as_photos(photos)), [str(label) for label in labels]
+        listed, names = list(as_photos(photos)), list(map(label_text, labels))
         if len(listed) != len(names):
             raise HandfulError(f"there are {len(listed)} photos but {len(names)} labels")
     require_within_limits(names, at_least)
@@ -59,17 +61,35 @@ def require_within_limits(labels: Sequence[str], at_least: int = 2) -> None:
         raise HandfulError(f"{classes:,} classes are over the limit of {MAX_CLASSES:,}")
     if classes < at_least:
         raise HandfulError(f"this takes photos of at least {at_least} classes, not {classes}")
-    if not all(label.strip() for label in labels):
-        raise HandfulError("a class needs a name")
 
 
-def support_photos(photos: LabelledPhotos) -> list[SupportPhoto]:
-    return [SupportPhoto(_short_name(each), each.label, each.digest) for each in photos.examples]
+def support_photos(photos: LabelledPhotos, taken: Iterable[str] = ()) -> list[SupportPhoto]:
+    """What a model keeps of each photo. No two have the same name, nor one that is `taken`."""
+    names = [_short_name(example) for example in photos.examples]
+    uses = Counter([*names, *taken])
+    hashes = stream_readable(lambda example: perceptual_hash(example.photo), photos.examples)
+    return [
+        SupportPhoto(
+            name if uses[name] == 1 else f"{name}#{each.digest[:6]}",
+            each.label,
+            each.digest,
+            likeness,
+        )
+        for likeness, name, each in zip(hashes, names, photos.examples, strict=True)
+    ]
+
+
+def label_text(label: object) -> str:
+    text = str(label)
+    if not text.strip() or (not isinstance(label, str) and text in ("None", "nan", "<NA>")):
+        raise HandfulError(f"a class needs a name, but one label is {label!r}")
+    return class_name(text)
 
 
 def _short_name(example: Example) -> str:
-    """What a model calls a photo: its folder and file, and not the rest of the user's path."""
-    if isinstance(example.photo, str | Path):
-        path = Path(example.photo).absolute()
-        return f"{path.parent.name}/{path.name}"
-    return f"image-{example.digest[:8]}"
+    """A photo's path from its class folder, or else from its own: not the rest of the user's."""
+    if not isinstance(example.photo, str | Path):
+        return f"image-{example.digest[:8]}"
+    parts = [class_name(part) for part in Path(example.photo).absolute().parts[1:]]
+    starts = [index for index, part in enumerate(parts[:-1]) if part == example.label]
+    return "/".join(parts[starts[-1] if starts else -2 :])

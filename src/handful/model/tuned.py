@@ -39,14 +39,17 @@ def tuned_model(
         FeatureBank(examples, encoder), np.arange(len(examples))[None], base_bank
     )
     support = replace(embedded.support, images=images)
-    held_out = cross_validate(method, support, FOLDS_WHEN_TUNING)
+    held_out = cross_validate(method, support, embedded.first_copies, FOLDS_WHEN_TUNING)
 
     if must_help:
         default = Discriminant()
         untuned = replace(
             embedded, features=embed_views(examples.examples, embedded.embedder, default)
         )
-        if not _does_no_harm(held_out, cross_validate(default, untuned.support, FOLDS_WHEN_TUNING)):
+        if not _does_no_harm(
+            held_out,
+            cross_validate(default, untuned.support, embedded.first_copies, FOLDS_WHEN_TUNING),
+        ):
             return frozen_model(untuned, default)
 
     fitted = method.fit(support)

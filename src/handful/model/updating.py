@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from handful.data.folders import class_name, expand
-from handful.data.images import Photo, digest
+from handful.data.images import Photo, digest, name_of
 from handful.data.labelled import LabelledPhotos
 from handful.errors import HandfulError, some
 from handful.methods import parse_method
 from handful.model.assembly import Embedded, frozen_model
 from handful.model.embedding import embed_views
-from handful.model.inputs import gather, require_within_limits, support_photos
+from handful.model.inputs import gather, label_text, require_within_limits, support_photos
 from handful.runtime.model import Model, SupportPhoto
 
 
@@ -40,16 +40,19 @@ def update(
 
     for reference, label in (relabel or {}).items():
         photo = _find(model.photos, reference)
-        photos[photo.digest] = replace(photo, label=class_name(label))
+        photos[photo.digest] = replace(photo, label=label_text(label))
     for reference in _listed(remove):
         photos.pop(_find(model.photos, reference).digest, None)
-    for name in map(class_name, _listed(remove_classes)):
+    for name in map(label_text, _listed(remove_classes)):
         if name not in model.classes:
             raise HandfulError(f"the model has no class '{name}' (classes: {some(model.classes)})")
         photos = {key: photo for key, photo in photos.items() if photo.label != name}
 
     new = _new_photos(add, photos) if add else LabelledPhotos([])
-    photos |= {photo.digest: photo for photo in support_photos(new)}
+    photos |= {
+        photo.digest: photo
+        for photo in support_photos(new, (each.name for each in photos.values()))
+    }
     require_within_limits([photo.label for photo in photos.values()])
     method = parse_method(model.method)
     if unseen := [example for example in new.examples if example.digest not in views]:
@@ -71,28 +74,28 @@ def _new_photos(
         given = gather([photo for photo, _ in pairs], [label for _, label in pairs], at_least=1)
     else:
         given = gather(add, at_least=1)
-    for photo in support_photos(given):
-        if (old := present.get(photo.digest)) and old.label != photo.label:
+    for new in given.examples:
+        if (old := present.get(new.digest)) and old.label != new.label:
             raise HandfulError(
                 f"the same photo is in two classes: {old.name} ({old.label}) and "
-                f"{photo.name} ({photo.label}); to move it, relabel it"
+                f"{name_of(new.photo)} ({new.label}); to move it, relabel it"
             )
     return given.without(present)
 
 
 def _find(photos: Sequence[SupportPhoto], reference: str | Path) -> SupportPhoto:
-    if Path(reference).is_file():
-        content = digest(reference)
-        if found := [photo for photo in photos if photo.digest == content]:
-            return found[0]
     wanted = class_name(Path(reference).as_posix())
-    found = [each for each in photos if f"/{class_name(each.name)}".endswith(f"/{wanted}")]
-    found = found or [each for each in photos if wanted.endswith(f"/{class_name(each.name)}")]
+    if Path(reference).is_file():  # then its content decides: names repeat, as cameras reuse them
+        content = digest(reference)
+        found = [photo for photo in photos if photo.digest == content]
+    else:
+        found = [photo for photo in photos if f"/{wanted}".endswith(f"/{photo.name}")]
+        found = found or [photo for photo in photos if f"/{wanted}#" in f"/{photo.name}#"]
     if not found:
         raise HandfulError(f"the model has no photo '{reference}'")
     if len(found) > 1:
         names = some(photo.name for photo in found)
-        raise HandfulError(f"'{reference}' could be any of {names}; give more of its path")
+        raise HandfulError(f"'{reference}' could be any of {names}; give one of those")
     return found[0]
 
 

@@ -27,9 +27,8 @@ def run_demo(output: Path, backbone: str) -> str:
     right = {row: answer.best_guess == str(digits.target[row]) for row, answer in answers.items()}
 
     figure = Figure(figsize=(10, 7), layout="constrained")
-    taught, tested = map(
-        figure.add_subfigure, figure.add_gridspec(1, 2, width_ratios=[SHOTS, QUERIES])
-    )
+    halves = figure.add_gridspec(1, 2, width_ratios=[SHOTS, QUERIES])
+    taught, tested = figure.add_subfigure(halves[0]), figure.add_subfigure(halves[1])
     taught.suptitle(f"Taught {SHOTS} of each")
     tested.suptitle(f"Tested on new ones: {sum(right.values())} of {len(right)} right")
     axes = np.hstack([taught.subplots(10, SHOTS), tested.subplots(10, QUERIES)])

@@ -48,7 +48,7 @@ def write_fit_report(
         verdict=text.verdict(assessment),
         notes=[
             f"{len(model.classes)} classes, {len(model.photos)} photos.",
-            *(text.caveats(assessment) or ["Each photo was scored by a model fitted without it."]),
+            *text.caveats(model, assessment),
         ],
         points=embedding_map(model.anchors, model.photos),
         related=related,

@@ -11,26 +11,34 @@ MAX_MATRIX_CLASSES = 20
 
 def verdict(assessment: Assessment) -> str:
     """The expected accuracy of a model, from cross-validation on its own photos."""
-    if not (accuracy := assessment.balanced_accuracy):
-        return "Accuracy cannot be measured with one distinct photo per class."
-    return f"Expected accuracy: {accuracy}."
+    if len(assessment.counts) < 2:
+        return "Accuracy cannot be measured: that takes two classes with two distinct photos each."
+    return f"Expected accuracy: {assessment.balanced_accuracy}."
 
 
-def caveats(assessment: Assessment) -> list[str]:
+def caveats(model: Model, assessment: Assessment) -> list[str]:
     if not assessment.outcomes:
         return [
             "Confidence is not calibrated either, and no photo will be called unknown. "
             "Add a second photo to each class."
         ]
-    if unmeasured := assessment.unmeasured:
-        return [f"That leaves out the classes with one distinct photo: {some(unmeasured)}."]
-    return []
+    notes = []
+    if assessment.unmeasured:
+        notes.append(f"Unmeasured, with one distinct photo: {some(assessment.unmeasured)}.")
+    if copies := [
+        each.name for each in model.photos if assessment.counts[each.label] and not each.held_out
+    ]:
+        notes.append(f"Not counted, as near copies of other photos: {some(copies, 3)}.")
+    if assessment.unknown:
+        names = some((each.name for each in assessment.unknown), 3)
+        notes.append(f"Least like the other photos, so check that they belong: {names}.")
+    return notes
 
 
 def describe_model(model: Model) -> str:
     assessment = Assessment.of(model)
     lines = [f"{len(model.classes)} classes, {len(model.photos)} photos."]
-    lines += [verdict(assessment), *caveats(assessment)]
+    lines += [verdict(assessment), *caveats(model, assessment)]
     lines += _section(
         "Related base classes:",
         [f"{name}: {', '.join(bases)}" for name, bases in model.related.items()],
@@ -48,15 +56,22 @@ def describe_model(model: Model) -> str:
 
 
 def describe_changes(before: Model, after: Model) -> str:
-    old, new = ({photo.digest: photo.label for photo in model.photos} for model in (before, after))
-    moved = sum(old[key] != new[key] for key in old.keys() & new.keys())
-    added, removed = len(new.keys() - old.keys()), len(old.keys() - new.keys())
-    lines = [f"Photos: {added} added, {moved} relabelled, {removed} removed."]
+    old, new = ({photo.digest: photo for photo in model.photos} for model in (before, after))
+    changes = {
+        "Added": [photo.name for key, photo in new.items() if key not in old],
+        "Relabelled": [
+            f"{photo.name} as {photo.label}"
+            for key, photo in new.items()
+            if photo.label != old.get(key, photo).label
+        ],
+        "Removed": [photo.name for key, photo in old.items() if key not in new],
+    }
+    lines = [f"{verb} {len(names)}: {some(names)}" for verb, names in changes.items() if names]
     if created := sorted(set(after.classes) - set(before.classes)):
         lines.append(f"New classes: {some(created)}.")
     if gone := sorted(set(before.classes) - set(after.classes)):
         lines.append(f"Classes removed: {some(gone)}.")
-    return "\n".join(lines)
+    return "\n".join(lines) or "Nothing changed."
 
 
 def evaluation_verdict(result: Evaluation) -> str:
@@ -66,10 +81,12 @@ def evaluation_verdict(result: Evaluation) -> str:
 def evaluation_notes(result: Evaluation) -> list[str]:
     notes = [
         f"Mean over classes: {result.assessment.balanced_accuracy}.",
-        f"Called unknown, but scored by their best guess: {result.called_unknown}.",
+        f"Called unknown, but scored by their best guess: {len(result.assessment.unknown)}.",
     ]
     if result.fitted_on:
         notes.append(f"Left out, as the model was fitted on them: {len(result.fitted_on)}.")
+    if result.copies:
+        notes.append(f"Left out, as near copies of other photos: {len(result.copies)}.")
     if result.other_classes:
         notes.append(
             f"Left out, as the model lacks their classes ({some(result.other_classes)}): "

@@ -25,6 +25,7 @@ class Judgement:
     guess: str
     confidence: float
     label_probability: float
+    unknown: bool
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,10 @@ class SupportPhoto:
     name: str
     label: str
     digest: str
+    likeness: str
+    """A perceptual hash, to know its copies by."""
     held_out: Judgement | None = None
-    """None for the only photo of a class, which cannot be held out."""
+    """None for a copy of another photo, and for the only photo of a class."""
 
 
 @dataclass(frozen=True)

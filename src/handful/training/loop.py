@@ -16,10 +16,11 @@ from torch import Tensor
 from handful.data.arrays import cached_pixels
 from handful.data.batches import augment
 from handful.data.labelled import LabelledPhotos
-from handful.data.splits import apart_from, read_domain, read_split, sketch
+from handful.data.splits import apart_from, read_domain, read_split, refuse_overlap, sketch
 from handful.devices import best_device, has_fast_bfloat16
 from handful.encoders.convnets import CONVNETS
-from handful.encoders.loading import new_encoder, write_encoder
+from handful.encoders.encoder import Encoder
+from handful.encoders.loading import new_encoder, read_encoder, write_encoder
 from handful.errors import HandfulError
 from handful.progress import progress_bar
 from handful.storage import sole_writer
@@ -34,7 +35,10 @@ log = logging.getLogger(__name__)
 
 def pretrain(data: Path, output: Path, recipe: Recipe, val: Path | None = None) -> Run:
     """Train on the base classes of `data`. Calling it again resumes, to the same weights."""
-    if recipe.backbone not in CONVNETS:  # many timm models take one size only
+    start = read_encoder(Path(recipe.backbone)) if Path(recipe.backbone).is_dir() else None
+    if start:
+        recipe = recipe.but(size=start.size)
+    if (start.name if start else recipe.backbone) not in CONVNETS:  # many timm models take one size
         recipe = recipe.but(small_share=0)
     train = read_domain(data, "train") if val else read_split(data, "train")
     held_out = apart_from(read_domain(val, "val") if val else read_split(data, "val"), train)
@@ -47,8 +51,10 @@ def pretrain(data: Path, output: Path, recipe: Recipe, val: Path | None = None) 
         }
         run = Run.open(output, settings)
         if run.finished:
+            read_encoder(output)  # the weights may have been lost since
             return run
-        return Trainer(fabric, train, Validation(held_out, recipe), recipe).run(run, output)
+        trainer = Trainer(fabric, train, recipe, start)
+        return trainer.run(run, output, Validation(held_out, recipe))
 
 
 def launch() -> Fabric:
@@ -70,23 +76,25 @@ def launch() -> Fabric:
 
 class Trainer:
     def __init__(
-        self, fabric: Fabric, photos: LabelledPhotos, validation: Validation, recipe: Recipe
+        self, fabric: Fabric, photos: LabelledPhotos, recipe: Recipe, start: Encoder | None = None
     ) -> None:
-        self.fabric, self.photos, self.validation, self.recipe = fabric, photos, validation, recipe
+        self.fabric, self.photos, self.recipe = fabric, photos, recipe
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(recipe.seed)
-            self.encoder = new_encoder(recipe.backbone, recipe.size)
+            self.encoder = start or new_encoder(recipe.backbone, recipe.size)
             self.objective = Objective(self.encoder, len(photos.classes), recipe)
-        self.encoder.trained_on = sketch(photos)
+        self.encoder.trained_on = {**self.encoder.trained_on, **sketch(photos)}
         self.model = fabric.setup_module(self.objective)
         self.optimizers = make_optimizers(self.objective, recipe)
         self.steps_per_epoch = len(draw_batches(photos, recipe, fabric.world_size, epoch=0))
 
-    def run(self, run: Run, folder: Path) -> Run:
+    def run(self, run: Run, folder: Path, validation: Validation) -> Run:
         recipe = self.recipe
+        refuse_overlap(validation.photos, self.encoder.trained_on, "the backbone's base classes")
+        self.encoder.validated_on = {**self.encoder.validated_on, **sketch(validation.photos)}
         for size in {recipe.size_at(0), recipe.size}:  # meet any unreadable photo before training
             cached_pixels(self.photos, size)
-            cached_pixels(self.validation.photos, size)
+            cached_pixels(validation.photos, size)
         if (folder / CHECKPOINT).exists():
             run = read_checkpoint(folder, self.objective, self.optimizers)
             log.info("Resuming after epoch %d", len(run.epochs))
@@ -105,7 +113,7 @@ class Trainer:
                     losses.append(loss)
                     bar.update(costs[epoch] / self.steps_per_epoch)
                 size = recipe.size_at(epoch)
-                accuracy = self.validate(size)
+                accuracy = self.validate(validation, size)
                 seconds = time.perf_counter() - start
                 run.epochs.append(
                     Epoch(size=size, loss=fmean(losses), accuracy=accuracy, seconds=seconds)
@@ -115,11 +123,11 @@ class Trainer:
                 self.save(run, folder)
         return run
 
-    def validate(self, size: int) -> float:
-        features = self.encoder.eval().embed(cached_pixels(self.validation.photos, size))
+    def validate(self, validation: Validation, size: int) -> float:
+        features = self.encoder.eval().embed(cached_pixels(validation.photos, size))
         if not np.isfinite(features).all():
             raise HandfulError("training diverged; try a lower --learning-rate")
-        return self.fabric.broadcast(self.validation.accuracy(features))
+        return self.fabric.broadcast(validation.accuracy(features))
 
     def train(self, epoch: int) -> Iterator[float]:
         """Take one epoch's steps, and yield their losses. Its randomness needs no saved state."""

@@ -9,6 +9,7 @@ from handful import losses
 from handful.benchmark.episodes import draw_episodes
 from handful.data.labelled import LabelledPhotos
 from handful.encoders.encoder import Encoder
+from handful.errors import HandfulError
 from handful.heads import Indices
 from handful.training.recipes import Recipe
 
@@ -20,10 +21,12 @@ class Objective(nn.Module):
         super().__init__()
         self.encoder = encoder
         self.recipe = recipe
-        if recipe.loss != "prototypical":
+        try:
             with torch.no_grad():
-                blank = torch.zeros(1, encoder.size, encoder.size, 3)
-                dimensions = encoder.eval()(blank).shape[1]
+                dimensions = encoder.eval()(torch.zeros(1, encoder.size, encoder.size, 3)).shape[1]
+        except (RuntimeError, AssertionError) as error:
+            raise HandfulError(f"{encoder.name} cannot take {encoder.size}-pixel images") from error
+        if recipe.loss != "prototypical":
             self.weight = nn.Parameter(torch.randn(classes, dimensions) / dimensions**0.5)
 
     def forward(self, pixels: Tensor, labels: Tensor) -> Tensor:

@@ -14,7 +14,7 @@ Share = Annotated[float, Field(ge=0, le=1)]
 
 class Recipe(Settings):
     backbone: str = "conv4"
-    """conv4, resnet10, resnet12, resnet18, or any timm architecture."""
+    """conv4, resnet10, resnet12, resnet18, any timm architecture, or a run to go on from."""
     loss: Loss = "arcmax"
     """What the network is trained to minimise."""
     size: int = Field(default=84, ge=16, le=1024)
@@ -34,7 +34,7 @@ class Recipe(Settings):
     schedule: Literal["trapezoid", "constant", "steps"] = "trapezoid"
     """Warm up, hold and decay; hold; or divide by ten after each quarter of the run."""
     scale: PositiveFloat = 10
-    """Multiplies cosines or distances: the papers' s and alpha."""
+    """Multiplies cosines or distances: the papers' s and alpha. Softmax has none."""
     margin: NonNegativeFloat = 0.1
     """Arcmax's margin, in radians."""
     min_area: Share = 0.6

@@ -49,6 +49,8 @@ class Run(BaseModel):
             raise HandfulError(f"{folder / RECORD} is damaged, or not from Handful") from error
         if run.format > FORMAT:
             raise HandfulError(f"{folder} was written by a newer Handful; upgrade to read it")
+        if not run.epochs:  # nothing to lose
+            return cls(settings=settings)
         if changed := [key for key, value in run.settings.items() if settings.get(key) != value]:
             raise HandfulError(
                 f"{folder} holds a run with other settings ({some(changed)}); "

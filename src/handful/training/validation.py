@@ -1,5 +1,6 @@
 """Episodic validation, and the rule that stops a run early."""
 
+import logging
 from collections.abc import Sequence
 from statistics import fmean
 
@@ -10,6 +11,8 @@ from handful.benchmark.scoring import score_rows
 from handful.data.labelled import LabelledPhotos
 from handful.heads import Floats, Head, unit
 from handful.training.recipes import Recipe
+
+log = logging.getLogger(__name__)
 
 MAX_PHOTOS_PER_CLASS = 200
 MIN_WINDOW = 3
@@ -23,14 +26,17 @@ class Validation:
         # Embedding every photo of large classes would cost more than it would add.
         self.photos = photos.at_most(MAX_PHOTOS_PER_CLASS)
         smallest = min(map(len, self.photos.rows))
-        self.shots = min(5, smallest // 2)
-        self.ways = min(5, len(photos.classes))
-        queries = min(15, smallest - self.shots)
+        shots = min(5, smallest // 2)
+        ways = min(5, len(photos.classes))
+        queries = min(15, smallest - shots)
+        if (ways, shots, queries) != (5, 5, 15):
+            message = "The validation classes allow only %d ways, %d shots and %d queries"
+            log.warning(message, ways, shots, queries)
         self.episodes = draw_episodes(
             self.photos,
             recipe.val_episodes,
-            ways=self.ways,
-            shots=self.shots,
+            ways=ways,
+            shots=shots,
             queries=queries,
             seed=0,
         )

@@ -1,0 +1,59 @@
+"""Each finished episode's accuracy and seconds, kept on disk until the whole run is done."""
+
+import json
+import logging
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from handful.benchmark.episodes import Episodes
+from handful.features import FeatureBank
+from handful.heads import Floats
+from handful.progress import progress_bar
+from handful.storage import write_atomically
+from handful.task import Method
+
+log = logging.getLogger(__name__)
+
+SECONDS_BETWEEN_SAVES = 2
+
+
+class Journal:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.entries: dict[str, list[tuple[float, float]]] = (
+            json.loads(path.read_bytes()) if path.exists() else {}
+        )
+
+    def complete(
+        self,
+        key: str,
+        method: Method,
+        episodes: Episodes,
+        score: Callable[[Episodes], Iterator[tuple[Episodes, Floats]]],
+    ) -> tuple[Floats, float]:
+        """Score the episodes that remain. Returns every accuracy, and the mean seconds."""
+        # A researcher's own method may have been edited since the kill, so it starts afresh.
+        built_in = type(method).__module__.startswith("handful.methods.")
+        done = self.entries.setdefault(key, []) if built_in else []
+        if done:
+            log.info("Resuming %s after %d episodes", method, len(done))
+        with progress_bar(str(method), len(episodes), len(done)) as bar:
+            start = saved = _clock()
+            for batch, scores in score(episodes[len(done) :]) if len(done) < len(episodes) else ():
+                seconds = (_clock() - start) / len(batch)
+                done += [(float(accuracy), seconds) for accuracy in batch.accuracy(scores)]
+                bar.update(len(batch))
+                if _clock() - saved > SECONDS_BETWEEN_SAVES:
+                    write_atomically(self.path, json.dumps(self.entries).encode())
+                    saved = _clock()
+                start = _clock()
+        accuracies, timings = np.transpose(done)
+        return accuracies, float(timings.mean())
+
+
+def _clock() -> float:
+    """A clock that stands still while the feature cache is being filled."""
+    return time.perf_counter() - FeatureBank.seconds_filling
