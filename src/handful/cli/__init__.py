@@ -18,6 +18,7 @@ COMMANDS = {
     "update": "Add, relabel or remove photos and classes.",
     "export": "Write a model as one ONNX file.",
     "demo": "Learn handwritten digits from five examples each.",
+    "prepare": "Split mini-ImageNet or CUB as the papers do.",
     "pretrain": "Train a backbone on base classes.",
     "benchmark": "Compare methods on the same seeded episodes.",
 }
