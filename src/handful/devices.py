@@ -1,5 +1,7 @@
 """Where torch computes."""
 
+import platform
+
 import numpy.typing as npt
 import torch
 from torch import Tensor
@@ -18,3 +20,14 @@ def has_fast_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+
+
+def describe_hardware() -> str:
+    """What a timing was taken on."""
+    if best_device().type == "cuda":
+        return torch.cuda.get_device_name()
+    if best_device().type != "cpu":
+        return best_device().type.upper()
+    name, threads = torch.cpu.get_capabilities().get("cpu_name"), torch.get_num_threads()
+    kind = torch.backends.cpu.get_cpu_capability()
+    return f"{name or platform.machine()} ({kind}), {threads} thread{'s' * (threads > 1)}"

@@ -55,7 +55,7 @@ class FeatureBank:
         key = view and (view, augmentation)
         if key not in self._features:
             with self._filling():
-                path = cache_path("features", *self._fingerprints, key)
+                path = cache_path("features", *self.fingerprints, key)
                 self._features[key] = cached_rows(path, len(self.photos), compute())
         return self._features[key]
 
@@ -105,7 +105,7 @@ class FeatureBank:
             yield np.stack(batch)
 
     @cached_property
-    def _fingerprints(self) -> tuple[str, str]:
+    def fingerprints(self) -> tuple[str, str]:
         return self.encoder.fingerprint(), self.photos.fingerprint
 
     @contextmanager

@@ -1,9 +1,10 @@
-"""Each finished episode's accuracy and seconds, kept on disk until the whole run is done."""
+"""One method's finished episodes, each with its accuracy and seconds, kept on disk."""
 
 import json
 import logging
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -20,16 +21,12 @@ log = logging.getLogger(__name__)
 SECONDS_BETWEEN_SAVES = 2
 
 
+@dataclass(frozen=True)
 class Journal:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self.entries: dict[str, list[tuple[float, float]]] = (
-            json.loads(path.read_bytes()) if path.exists() else {}
-        )
+    path: Path
 
     def complete(
         self,
-        key: str,
         method: Method,
         episodes: Episodes,
         score: Callable[[Episodes], Iterator[tuple[Episodes, Floats]]],
@@ -37,8 +34,8 @@ class Journal:
         """Score the episodes that remain. Returns every accuracy, and the mean seconds."""
         # A researcher's own method may have been edited since the kill, so it starts afresh.
         built_in = type(method).__module__.startswith("handful.methods.")
-        done = self.entries.setdefault(key, []) if built_in else []
-        if done:
+        done = json.loads(self.path.read_bytes()) if built_in and self.path.exists() else []
+        if 0 < len(done) < len(episodes):
             log.info("Resuming %s after %d episodes", method, len(done))
         with progress_bar(str(method), len(episodes), len(done)) as bar:
             start = saved = _clock()
@@ -46,11 +43,11 @@ class Journal:
                 seconds = (_clock() - start) / len(batch)
                 done += [(float(accuracy), seconds) for accuracy in batch.accuracy(scores)]
                 bar.update(len(batch))
-                if _clock() - saved > SECONDS_BETWEEN_SAVES:
-                    write_atomically(self.path, json.dumps(self.entries).encode())
+                if len(done) == len(episodes) or _clock() - saved > SECONDS_BETWEEN_SAVES:
+                    write_atomically(self.path, json.dumps(done).encode())
                     saved = _clock()
                 start = _clock()
-        accuracies, timings = np.transpose(done)
+        accuracies, timings = np.transpose(done[: len(episodes)])
         return accuracies, float(timings.mean())
 
 

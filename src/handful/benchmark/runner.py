@@ -1,16 +1,17 @@
 """Run several methods on the same episodes, and resume after a kill."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Collection, Sequence
+from functools import cached_property, partial
 from importlib.metadata import version
+from itertools import chain, repeat
 from pathlib import Path
 
 from pydantic import Field, NonNegativeInt, PositiveInt
 
-from handful.benchmark.episodes import draw_episodes
+from handful.benchmark.episodes import Episodes, draw_episodes
 from handful.benchmark.journal import Journal
 from handful.benchmark.scoring import MEMORY_BUDGET, score_in_batches
-from handful.benchmark.statistics import Result, mean_and_ci95
+from handful.benchmark.statistics import Result, paired
 from handful.data.splits import (
     Split,
     apart_from,
@@ -21,9 +22,10 @@ from handful.data.splits import (
 )
 from handful.errors import HandfulError
 from handful.features import FeatureBank
+from handful.heads import Floats
 from handful.methods import parse_method
 from handful.settings import Settings
-from handful.storage import cache_path
+from handful.storage import cache_path, fingerprint
 from handful.task import Method
 
 
@@ -42,8 +44,81 @@ class Protocol(Settings):
     """Where the novel classes come from. Choose settings on val."""
     seed: NonNegativeInt = 0
     """The same seed draws the same episodes."""
+    average: bool = False
+    """Average each photo's features with its mirror image's, and over Conv-4's nearby cells."""
     memory: PositiveInt = MEMORY_BUDGET // 2**20
     """Megabytes that a batch of episodes may take."""
+
+
+class Bench:
+    """A backbone, and novel classes that neither it nor the base classes have any part in."""
+
+    def __init__(
+        self,
+        data: Path,
+        backbone: str | Path,
+        protocol: Protocol,
+        base: Path | None = None,
+        without: Collection[str] = (),
+    ) -> None:
+        """The base classes are those of `base`, or else of `data`, less those in `without`."""
+        self.backbone, self.protocol, self._data, self._base = backbone, protocol, data, base
+        self.novel, self.base_photos = read_split(data, protocol.split), None
+        # Strays go even if no method reads the base, so that episodes do not depend on the methods.
+        sources = []
+        if protocol.split != "train" and has_split(data, "train"):
+            sources.append(read_split(data, "train"))
+        if base:
+            sources.append(read_domain(base, "train"))
+        for photos in sources:
+            self.novel = apart_from(self.novel, photos)
+        if sources:
+            self.base_photos = sources[-1].without_classes(without)
+
+    def draw(self, shots: int, count: int) -> Episodes:
+        ways, queries, seed = self.protocol.ways, self.protocol.queries, self.protocol.seed
+        return draw_episodes(self.novel, count, ways=ways, shots=shots, queries=queries, seed=seed)
+
+    @cached_property
+    def bank(self) -> FeatureBank:
+        from handful.encoders.averaging import averaged
+        from handful.encoders.loading import load_encoder
+
+        name, encoder = self.backbone, load_encoder(self.backbone)
+        refuse_overlap(self.novel, encoder.trained_on, f"the classes that {name} was trained on")
+        if self.protocol.split == "test":
+            chose = f"the classes that chose {name}'s best epoch"
+            refuse_overlap(self.novel, encoder.validated_on, chose)
+        return FeatureBank(self.novel, averaged(encoder) if self.protocol.average else encoder)
+
+    def base_for(self, method: Method) -> FeatureBank | None:
+        """A method that can do without base classes gets them only if they were named."""
+        if not (method.needs_base or (self._base and method.uses_base)):
+            return None
+        if not self.base_photos:
+            raise HandfulError(
+                f"{method.name} needs base classes other than the novel ones: give {self._data} "
+                "a train/ folder, or name them with --base"
+            )
+        return self._base_bank
+
+    @cached_property
+    def _base_bank(self) -> FeatureBank:
+        assert self.base_photos
+        return FeatureBank(self.base_photos, self.bank.encoder)
+
+    def key(self, method: Method, shots: int) -> str:
+        """Changes with anything that changes the result of an episode."""
+        base = self.base_for(method)
+        drawing = self.protocol.ways, self.protocol.queries, self.protocol.seed, shots
+        inputs = self.bank.fingerprints, base and base.photos.fingerprint
+        return fingerprint(version("handful"), inputs, drawing, method)
+
+    def score(self, method: Method, episodes: Episodes, journal: Journal) -> tuple[Floats, float]:
+        """Each episode's accuracy, and the mean seconds that one takes."""
+        base, memory = self.base_for(method), self.protocol.memory * 2**20
+        score = partial(score_in_batches, method, bank=self.bank, base=base, memory=memory)
+        return journal.complete(method, episodes, score)
 
 
 def benchmark(
@@ -54,55 +129,20 @@ def benchmark(
     base: str | Path | None = None,
 ) -> list[Result]:
     """Compare methods on the novel classes of `data`. Gains are paired against the first."""
-    from handful.encoders.loading import load_encoder
-
     protocol = protocol or Protocol()
     chosen = [parse_method(method) if isinstance(method, str) else method for method in methods]
     if base and not any(method.uses_base for method in chosen):
         raise HandfulError("none of these methods has a use for --base")
-    novel = read_split(Path(data), protocol.split)
-    base_photos = None
-    # Strays go even if no method reads the base, so that episodes do not depend on the methods.
-    has_own_base = protocol.split != "train" and has_split(Path(data), "train")
-    if has_own_base or (not base and any(method.needs_base for method in chosen)):
-        base_photos = read_split(Path(data), "train")
-        novel = apart_from(novel, base_photos)
-    if base:
-        base_photos = read_domain(Path(base), "train")
-        novel = apart_from(novel, base_photos)
-    drawn = {
-        shots: draw_episodes(
-            novel,
-            protocol.episodes,
-            ways=protocol.ways,
-            shots=shots,
-            queries=protocol.queries,
-            seed=protocol.seed,
-        )
-        for shots in protocol.shots
+    bench = Bench(Path(data), backbone, protocol, Path(base) if base else None)
+    drawn = {shots: bench.draw(shots, protocol.episodes) for shots in protocol.shots}
+    journals = {
+        shots: [Journal(cache_path("journals", bench.key(method, shots))) for method in chosen]
+        for shots in drawn
     }
-    encoder = load_encoder(backbone)
-    refuse_overlap(novel, encoder.trained_on, f"the classes that {backbone} was trained on")
-    if protocol.split == "test":
-        refuse_overlap(
-            novel, encoder.validated_on, f"the classes that chose {backbone}'s best epoch"
-        )
-    bank = FeatureBank(novel, encoder)
-    base_bank = FeatureBank(base_photos, encoder) if base_photos else None
-
-    inputs = (encoder.fingerprint(), novel.fingerprint, base_photos and base_photos.fingerprint)
-    journal = Journal(cache_path("journals", version("handful"), inputs, protocol, chosen, base))
     results = []
     for shots, episodes in drawn.items():
-        for index, method in enumerate(chosen):
-            given = base_bank if method.needs_base or (base and method.uses_base) else None
-            score = partial(
-                score_in_batches, method, bank=bank, base=given, memory=protocol.memory * 2**20
-            )
-            accuracy, seconds = journal.complete(f"{index} {shots}", method, episodes, score)
-            if index == 0:
-                reference = accuracy
-            figures = (*mean_and_ci95(accuracy), *mean_and_ci95(accuracy - reference))
-            results.append(Result(str(method), shots, len(episodes), *figures, seconds))
-    journal.path.unlink(missing_ok=True)
+        scored = list(map(bench.score, chosen, repeat(episodes), journals[shots]))
+        results += paired(chosen, shots, scored)
+    for journal in chain(*journals.values()):
+        journal.path.unlink(missing_ok=True)
     return results

@@ -7,6 +7,8 @@ import numpy as np
 import numpy.typing as npt
 from scipy.special import stdtrit
 
+from handful.heads import Floats
+
 
 @dataclass(frozen=True)
 class Result:
@@ -21,6 +23,32 @@ class Result:
     """Over the first method, on the same episodes."""
     gain_ci95: float
     seconds_per_episode: float
+
+    @property
+    def accuracy_text(self) -> str:
+        return f"{self.accuracy:.2f} ± {self.ci95:.2f}"
+
+    @property
+    def gain_text(self) -> str:
+        return f"{self.gain:+.2f} ± {self.gain_ci95:.2f}"
+
+
+def paired(
+    methods: Sequence[object], shots: int, scored: Sequence[tuple[Floats, float]]
+) -> list[Result]:
+    """Rows from each method's accuracies on the same episodes, and its seconds per episode."""
+    first = scored[0][0]
+    return [
+        Result(
+            str(method),
+            shots,
+            len(accuracy),
+            *mean_and_ci95(accuracy),
+            *mean_and_ci95(accuracy - first),
+            seconds,
+        )
+        for method, (accuracy, seconds) in zip(methods, scored, strict=True)
+    ]
 
 
 def mean_and_ci95(shares: Sequence[float] | npt.NDArray[np.floating]) -> tuple[float, float]:

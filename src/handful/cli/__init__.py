@@ -21,6 +21,7 @@ COMMANDS = {
     "prepare": "Split mini-ImageNet or CUB as the papers do.",
     "pretrain": "Train a backbone on base classes.",
     "benchmark": "Compare methods on the same seeded episodes.",
+    "reproduce": "Run the papers' experiments, or your own.",
 }
 
 

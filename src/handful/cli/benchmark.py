@@ -49,8 +49,8 @@ def benchmark(
         table.add_row(
             result.method,
             str(result.shots),
-            f"{result.accuracy:.2f} ± {result.ci95:.2f}",
-            f"{result.gain:+.2f} ± {result.gain_ci95:.2f}" if index % len(methods) else "",
+            result.accuracy_text,
+            result.gain_text if index % len(methods) else "",
             f"{1000 * result.seconds_per_episode:,.2f}",
         )
     Console(markup=False, emoji=False).print(table)

@@ -90,3 +90,8 @@ class LabelledPhotos:
 
     def without(self, digests: Collection[str]) -> Self:
         return type(self)(example for example in self.examples if example.digest not in digests)
+
+    def without_classes(self, names: Collection[str]) -> Self:
+        if missing := sorted(set(names) - set(self.classes)):
+            raise HandfulError(f"there are no such classes to leave out: {some(missing)}")
+        return type(self)(example for example in self.examples if example.label not in names)

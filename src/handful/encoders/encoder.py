@@ -46,7 +46,8 @@ class Encoder(nn.Module):
         *,
         tolerates_rounding: bool = False,
     ) -> None:
-        """One that `tolerates_rounding` runs in bfloat16 where that is fast, and ships as int8."""
+        """Training runs in bfloat16 where that is fast. One that `tolerates_rounding` also
+        predicts in it, and ships as int8."""
         super().__init__()
         self.name = name
         self.size = size
@@ -57,22 +58,23 @@ class Encoder(nn.Module):
         self.validated_on: ClassSketches = {}
 
     def forward(self, inputs: Tensor) -> Tensor:
-        rounded = self.tolerates_rounding and has_fast_bfloat16(inputs.device)
+        # Mixed precision is bfloat16 alone: float16 would need a loss scale in every checkpoint.
+        rounded = (self.training or self.tolerates_rounding) and has_fast_bfloat16(inputs.device)
         with torch.autocast(inputs.device.type, torch.bfloat16) if rounded else nullcontext():
             return self.readout(self.blocks(inputs.float())).float()
 
     def front(self, depth: int) -> "Encoder":
         """All but the last `depth` blocks, sharing their weights. It returns activations."""
-        return self._rebuilt(list(self.blocks)[:-depth], nn.Identity())
+        return self.rebuilt(list(self.blocks)[:-depth], nn.Identity())
 
     def back(self, depth: int) -> "Encoder":
         """A copy of the last `depth` blocks that is free to be tuned. It takes activations."""
-        return deepcopy(self._rebuilt(list(self.blocks)[-depth:], self.readout)).requires_grad_()
+        return deepcopy(self.rebuilt(list(self.blocks)[-depth:], self.readout)).requires_grad_()
 
     def with_back(self, back: "Encoder") -> "Encoder":
-        return self._rebuilt([*self.front(len(back.blocks)).blocks, *back.blocks], back.readout)
+        return self.rebuilt([*self.front(len(back.blocks)).blocks, *back.blocks], back.readout)
 
-    def _rebuilt(self, blocks: list[nn.Module], readout: nn.Module) -> "Encoder":
+    def rebuilt(self, blocks: list[nn.Module], readout: nn.Module) -> "Encoder":
         rounding = self.tolerates_rounding
         return Encoder(self.name, self.size, blocks, readout, tolerates_rounding=rounding).eval()
 

@@ -1,8 +1,10 @@
-"""Heads that start at the class centroids and are trained on frozen features."""
+"""Heads that are trained on frozen features."""
 
 from abc import abstractmethod
-from typing import ClassVar
+from typing import ClassVar, Literal
 
+import torch
+import torch.nn.functional as F
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat
 from torch import Tensor
 
@@ -17,6 +19,7 @@ class FinetunedHead(Method):
     steps: NonNegativeInt = 200
     learning_rate: PositiveFloat = 1e-4
     scale: PositiveFloat = 5
+    start: Literal["centroids", "random"] = "centroids"
     dense: bool = False
     """Train every weight with plain Adam, not just the span of the support."""
 
@@ -31,8 +34,12 @@ class FinetunedHead(Method):
     def fit(self, support: Support) -> Fitted:
         targets = on_device(support.targets)
         span = Span(on_device(support.features[:, 0]), dense=self.dense)
+        start = losses.centroids(span.coordinates, targets)
+        if self.start == "random":
+            noise = torch.randn(start.shape[1:], generator=torch.Generator().manual_seed(0))
+            start = F.normalize(noise).to(start).expand_as(start)
         weight = adam(
-            losses.centroids(span.coordinates, targets),
+            start,
             lambda weight, _: self.loss(span.coordinates, weight, targets),
             steps=self.steps,
             learning_rate=self.learning_rate,

@@ -3,7 +3,7 @@
 import logging
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import nullcontext
 from pathlib import Path
 from statistics import fmean
@@ -17,7 +17,7 @@ from handful.data.arrays import cached_pixels
 from handful.data.batches import augment
 from handful.data.labelled import LabelledPhotos
 from handful.data.splits import apart_from, read_domain, read_split, refuse_overlap, sketch
-from handful.devices import best_device, has_fast_bfloat16
+from handful.devices import best_device
 from handful.encoders.convnets import CONVNETS
 from handful.encoders.encoder import Encoder
 from handful.encoders.loading import new_encoder, read_encoder, write_encoder
@@ -27,20 +27,26 @@ from handful.storage import sole_writer
 from handful.training.objective import Objective, draw_batches
 from handful.training.optimizers import make_optimizers
 from handful.training.recipes import Recipe
-from handful.training.run import CHECKPOINT, Epoch, Run, read_checkpoint, write_checkpoint
+from handful.training.run import CHECKPOINT, LAST, Epoch, Run, read_checkpoint, write_checkpoint
 from handful.training.validation import Validation, should_stop
 
 log = logging.getLogger(__name__)
 
 
-def pretrain(data: Path, output: Path, recipe: Recipe, val: Path | None = None) -> Run:
-    """Train on the base classes of `data`. Calling it again resumes, to the same weights."""
+def pretrain(
+    data: Path, output: Path, recipe: Recipe, val: Path | None = None, without: Collection[str] = ()
+) -> Run:
+    """Train on the base classes of `data`, less those named in `without`.
+
+    Calling it again resumes, to the same weights.
+    """
     start = read_encoder(Path(recipe.backbone)) if Path(recipe.backbone).is_dir() else None
     if start:
         recipe = recipe.but(size=start.size)
     if (start.name if start else recipe.backbone) not in CONVNETS:  # many timm models take one size
         recipe = recipe.but(small_share=0)
     train = read_domain(data, "train") if val else read_split(data, "train")
+    train = train.without_classes(without)
     held_out = apart_from(read_domain(val, "val") if val else read_split(data, "val"), train)
     fabric = launch()
     with sole_writer(output) if fabric.is_global_zero else nullcontext():
@@ -61,15 +67,7 @@ def launch() -> Fabric:
     """Join the processes that torchrun started, or run alone."""
     processes = int(os.environ.get("WORLD_SIZE", 1))
     local = int(os.environ.get("LOCAL_WORLD_SIZE", 1))
-    device = best_device()
-    # Mixed precision is bfloat16 alone: float16 would need a loss scale in every checkpoint.
-    mixed = device.type == "cuda" and has_fast_bfloat16(device)
-    fabric = Fabric(
-        accelerator=device.type,
-        devices=local,
-        num_nodes=processes // local,
-        precision="bf16-mixed" if mixed else "32-true",
-    )
+    fabric = Fabric(accelerator=best_device().type, devices=local, num_nodes=processes // local)
     fabric.launch()
     return fabric
 
@@ -164,6 +162,8 @@ class Trainer:
             )
             if run.best_epoch == len(run.epochs):
                 write_encoder(self.encoder, folder)
+            elif run.finished:
+                write_encoder(self.encoder, folder / LAST)
             run.plot(folder)
             write_checkpoint(folder, run, self.objective, self.optimizers)
         run.write(folder)

@@ -31,10 +31,6 @@ class Objective(nn.Module):
 
     def forward(self, pixels: Tensor, labels: Tensor) -> Tensor:
         features = self.encoder(pixels)
-        with torch.autocast(features.device.type, enabled=False):  # angles need full precision
-            return self.loss(features, labels)
-
-    def loss(self, features: Tensor, labels: Tensor) -> Tensor:
         scale = self.recipe.scale
         if self.recipe.loss == "prototypical":
             anchors, queries = F.normalize(features).chunk(2)

@@ -17,6 +17,7 @@ from handful.errors import HandfulError, some
 from handful.storage import replacing, write_atomically
 
 RECORD, CHECKPOINT, CURVE = "run.json", "checkpoint.safetensors", "curve.png"
+LAST = "last"  # a folder with the last epoch's weights, where those are not the best
 FORMAT = 1
 
 
@@ -37,18 +38,23 @@ class Run(BaseModel):
     stopped_early: bool = False
 
     @classmethod
-    def open(cls, folder: Path, settings: dict[str, Any]) -> Self:
-        """The run in `folder` if it has these settings, or a new one if the folder is free."""
-        if not (folder / RECORD).exists():
-            if folder.is_file() or any(not path.name.startswith(".") for path in folder.glob("*")):
-                raise HandfulError(f"{folder} holds something else; choose another output")
-            return cls(settings=settings)
+    def read(cls, folder: Path) -> Self:
         try:
             run = cls.model_validate_json((folder / RECORD).read_bytes())
         except ValidationError as error:
             raise HandfulError(f"{folder / RECORD} is damaged, or not from Handful") from error
         if run.format > FORMAT:
             raise HandfulError(f"{folder} was written by a newer Handful; upgrade to read it")
+        return run
+
+    @classmethod
+    def open(cls, folder: Path, settings: dict[str, Any]) -> Self:
+        """The run in `folder` if it has these settings, or a new one if the folder is free."""
+        if not (folder / RECORD).exists():
+            if folder.is_file() or any(not path.name.startswith(".") for path in folder.glob("*")):
+                raise HandfulError(f"{folder} holds something else; choose another output")
+            return cls(settings=settings)
+        run = cls.read(folder)
         if not run.epochs:  # nothing to lose
             return cls(settings=settings)
         if changed := [key for key, value in run.settings.items() if settings.get(key) != value]:

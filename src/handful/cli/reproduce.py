@@ -1,0 +1,53 @@
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter, validators
+
+from handful.cli.options import Flag, Output
+from handful.errors import HandfulError
+from handful.experiments.definition import built_in, read_experiment
+
+
+def reproduce(
+    *names: str,
+    data: Path | None = None,
+    output: Output = Path("reproduced"),
+    backbone: str = "conv4",
+    weights: Annotated[Path | None, Parameter(validator=validators.Path(exists=True))] = None,
+    episodes: Annotated[int | None, Parameter(validator=validators.Number(gte=2))] = None,
+    published: Flag = False,
+    quick: Flag = False,
+    list: Flag = False,
+) -> None:
+    """Run the papers' experiments, or your own. Repeat a killed command to resume it.
+
+    Args:
+        names: Experiments from --list, or TOML files.
+        data: Holds the data sets: mini-imagenet/ and cub/, as `handful prepare` writes them.
+        output: The folder for results, trained runs and finished episodes.
+        backbone: conv4, resnet10, resnet12, resnet18 or a timm architecture.
+        weights: A folder of finished runs to use without training, such as benchmarks/weights.
+        episodes: Run this many episodes for every row.
+        published: Use the papers' own recipes and schedules, which need a GPU and days.
+        quick: A trial run, on tiny pictures and two episodes. Its figures mean nothing.
+        list: Show the experiments and their rough cost.
+    """
+    if list:
+        for name in built_in():
+            experiment = read_experiment(name)
+            print(f"{name:24}{experiment.title}\n{'':24}{experiment.source}. {experiment.cost}.")
+        return
+    if not (names and data):
+        raise HandfulError("give an experiment and --data; see `handful reproduce --list`")
+    experiments = {name: read_experiment(name) for name in names}
+
+    from handful.experiments.lab import Lab
+    from handful.experiments.running import run_experiment
+
+    lab = Lab(data, output, backbone, weights, published, quick, episodes)
+    for experiment in experiments.values():
+        lab.require_data(experiment)
+    for name, experiment in experiments.items():
+        findings, files = run_experiment(experiment, Path(name).stem, lab)
+        parts = [f"## {experiment.title}", findings.markdown(), experiment.note.strip()]
+        print(*filter(None, parts), f"Wrote {' and '.join(map(str, files))}\n", sep="\n\n")

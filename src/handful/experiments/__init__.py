@@ -1,0 +1,1 @@
+"""Experiments that are declared in files: the papers' own, and a user's."""

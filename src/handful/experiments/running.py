@@ -1,0 +1,104 @@
+"""Run an experiment from start to end, or from where it was killed."""
+
+import logging
+from pathlib import Path
+
+from handful.benchmark.runner import Bench
+from handful.benchmark.statistics import paired
+from handful.devices import describe_hardware
+from handful.experiments import pictures
+from handful.experiments.definition import Experiment, Row, Table
+from handful.experiments.lab import Lab
+from handful.experiments.results import Cell, Findings, Section, RunSummary
+from handful.storage import replacing, write_atomically
+from handful.training.run import Run
+
+log = logging.getLogger(__name__)
+
+
+def run_experiment(experiment: Experiment, name: str, lab: Lab) -> tuple[Findings, list[Path]]:
+    """Returns what was found, and the files that say so."""
+    trained = _Trained(experiment, lab)
+    sections = [
+        Section(title=table.title, data=lab.data_set(table.data).name)
+        for table in experiment.tables
+    ]
+    figure, panels = pictures.canvas(len(sections))
+    for table, section, panel in zip(experiment.tables, sections, panels, strict=True):
+        panel.suptitle(table.title)
+        if experiment.show in ("table", "steps"):
+            section.cells = trained.cells(table)
+            if table.steps:
+                pictures.by_steps(panel, section.cells)
+        elif experiment.show == "epochs":
+            runs = {row.label: trained.runs[row.run][1] for row in table.rows}
+            section.details = pictures.by_epoch(panel, runs)
+        else:
+            draw = pictures.related if experiment.show == "related" else pictures.embedding
+            rows = {row.label: (trained.bench(table, row), lab.method(row)) for row in table.rows}
+            section.details = draw(panel, rows, table.shots[-1])
+
+    findings = Findings(
+        title=experiment.title,
+        backbone=lab.backbone,
+        published_schedules=lab.published,
+        quick=lab.quick,
+        hardware=describe_hardware(),
+        runs={run: trained.summary(run) for run in trained.runs},
+        sections=sections,
+    )
+    stem = f"{name}-{lab.backbone}{lab.suffix}".replace("/", "-")
+    files = [lab.output / f"{stem}.json"]
+    write_atomically(files[0], findings.model_dump_json(indent=1).encode() + b"\n")
+    if experiment.show != "table":
+        files.append(lab.output / f"{stem}.png")
+        with replacing(files[-1]) as scratch:
+            figure.savefig(scratch, format="png")
+    return findings, files
+
+
+class _Trained:
+    """An experiment whose backbones are trained."""
+
+    def __init__(self, experiment: Experiment, lab: Lab) -> None:
+        self.trainings, self.lab = experiment.used_runs, lab
+        self.runs: dict[str, tuple[Path, Run]] = {
+            name: lab.train(name, training) for name, training in self.trainings.items()
+        }
+
+    def bench(self, table: Table, row: Row) -> Bench:
+        return self.lab.bench(table, row, self.trainings[row.run], self.runs[row.run][0])
+
+    def cells(self, table: Table) -> list[Cell]:
+        lab, cells = self.lab, []
+        rows = [(row, steps) for row in table.rows for steps in table.steps or [None]]
+        methods = [lab.method(row, steps) for row, steps in rows]
+        scored = []
+        for (row, _), method in zip(rows, methods, strict=True):
+            log.info("%s: %s", table.title, row.label)
+            bench = self.bench(table, row)
+            scored.append([lab.score(bench, method, k, table.episodes) for k in table.shots])
+        for column, shots in enumerate(table.shots):
+            results = paired(methods, shots, [each[column] for each in scored])
+            for (row, steps), result in zip(rows, results, strict=True):
+                figures = row.published.get(lab.backbone)
+                cells.append(
+                    Cell(
+                        label=row.label,
+                        run=row.run,
+                        steps=steps,
+                        published=figures[column] if figures else "",
+                        measured=result,
+                    )
+                )
+        return cells
+
+    def summary(self, name: str) -> RunSummary:
+        run = self.runs[name][1]
+        return RunSummary(
+            data=self.lab.data_set(self.trainings[name].data).name,
+            epochs=len(run.epochs),
+            best_epoch=run.best_epoch,
+            stopped_early=run.stopped_early,
+            minutes=sum(epoch.seconds for epoch in run.epochs) / 60,
+        )
