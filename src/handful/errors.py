@@ -10,6 +10,14 @@ class HandfulError(ValueError):
 class UnreadableImageError(HandfulError):
     """A file that does not hold a whole picture."""
 
+    def reason(self, photo: object) -> str:
+        """The message without the photo's path, for a reader who knows it by another name."""
+        return str(self).rpartition(f"{photo}: ")[2]
+
+
+class NotFoundError(HandfulError):
+    """Something that was asked for by name, and is not there."""
+
 
 def some(items: Iterable[object], limit: int = 5) -> str:
     """List the first few items, for a message that must stay short."""

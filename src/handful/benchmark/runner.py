@@ -12,6 +12,7 @@ from handful.benchmark.episodes import Episodes, draw_episodes
 from handful.benchmark.journal import Journal
 from handful.benchmark.scoring import MEMORY_BUDGET, score_in_batches
 from handful.benchmark.statistics import Result, paired
+from handful.data.labelled import LabelledPhotos
 from handful.data.splits import (
     Split,
     apart_from,
@@ -49,6 +50,11 @@ class Protocol(Settings):
     memory: PositiveInt = MEMORY_BUDGET // 2**20
     """Megabytes that a batch of episodes may take."""
 
+    def draw(self, photos: LabelledPhotos, shots: int, count: int) -> Episodes:
+        return draw_episodes(
+            photos, count, ways=self.ways, shots=shots, queries=self.queries, seed=self.seed
+        )
+
 
 class Bench:
     """A backbone, and novel classes that neither it nor the base classes have any part in."""
@@ -76,8 +82,7 @@ class Bench:
             self.base_photos = sources[-1].without_classes(without)
 
     def draw(self, shots: int, count: int) -> Episodes:
-        ways, queries, seed = self.protocol.ways, self.protocol.queries, self.protocol.seed
-        return draw_episodes(self.novel, count, ways=ways, shots=shots, queries=queries, seed=seed)
+        return self.protocol.draw(self.novel, shots, count)
 
     @cached_property
     def bank(self) -> FeatureBank:

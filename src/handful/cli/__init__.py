@@ -17,6 +17,7 @@ COMMANDS = {
     "evaluate": "Score a model on labelled photos.",
     "update": "Add, relabel or remove photos and classes.",
     "export": "Write a model as one ONNX file.",
+    "serve": "Teach and test a classifier in the browser, or serve a model.",
     "demo": "Learn handwritten digits from five examples each.",
     "prepare": "Split mini-ImageNet or CUB as the papers do.",
     "pretrain": "Train a backbone on base classes.",

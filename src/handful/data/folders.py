@@ -36,7 +36,7 @@ def expand(photos: Photo | Iterable[Photo]) -> Iterator[Photo]:
     """Each photo that is given, and each one at any depth in a folder that is given."""
     for photo in as_photos(photos):
         if isinstance(photo, str | Path) and Path(photo).is_dir():
-            found = _photos_in(Path(photo))
+            found = photos_in(Path(photo))
             if not (first := next(found, None)):
                 raise HandfulError(f"{photo} holds no photos")
             yield from chain([first], found)
@@ -56,22 +56,20 @@ def as_photos(photos: Photo | Iterable[Photo]) -> Iterable[Photo]:
 
 def read_classes(folder: Path, at_least: int = 2) -> dict[str, list[Path]]:
     """The photos of each class in a folder of class folders, sorted by name."""
-    subfolders, loose = _contents(folder)
-    if splits := find_splits(folder):
-        inner = splits.get("train") or next(iter(splits.values()))
-        raise HandfulError(f"{folder} holds splits, not classes; pass one of them, such as {inner}")
+    subfolders, loose = contents(folder)
+    refuse_splits(folder)
     if loose and subfolders:
         raise HandfulError(f"{folder} has photos outside any class folder: {some(loose)}")
     if not subfolders:
         raise HandfulError(f"{folder} has no class folders; put each class's photos in a subfolder")
     if len(subfolders) == 1:
-        inner_folders, inner_photos = _contents(subfolders[0])
+        inner_folders, inner_photos = contents(subfolders[0])
         if inner_folders and not inner_photos:
             raise HandfulError(f"{folder} only wraps another folder; pass {subfolders[0]}")
 
     classes: dict[str, list[Path]] = {}
     for subfolder in subfolders:
-        classes.setdefault(class_name(subfolder.name), []).extend(_photos_in(subfolder))
+        classes.setdefault(class_name(subfolder.name), []).extend(photos_in(subfolder))
     if empty := [name for name, photos in classes.items() if not photos]:
         raise HandfulError(f"in {folder}, these classes have no photos: {some(empty)}")
     if len(classes) < at_least:
@@ -79,9 +77,15 @@ def read_classes(folder: Path, at_least: int = 2) -> dict[str, list[Path]]:
     return dict(sorted(classes.items()))
 
 
+def refuse_splits(folder: Path) -> None:
+    if splits := find_splits(folder):
+        inner = splits.get("train") or next(iter(splits.values()))
+        raise HandfulError(f"{folder} holds splits, not classes; pass one of them, such as {inner}")
+
+
 def find_splits(folder: Path) -> dict[str, Path]:
     """The train, val and test folders inside `folder`; none if its subfolders are classes."""
-    subfolders = {path.name.lower(): path for path in _contents(folder)[0]}
+    subfolders = {path.name.lower(): path for path in contents(folder)[0]}
     splits = {
         split: subfolders[name]
         for split, names in SPLIT_NAMES.items()
@@ -89,12 +93,12 @@ def find_splits(folder: Path) -> dict[str, Path]:
         if name in subfolders
     }
     # Beside `bus` and `car`, a folder of photos called `train` is a class.
-    if len(splits) < len(subfolders) and all(_contents(path)[1] for path in splits.values()):
+    if len(splits) < len(subfolders) and all(contents(path)[1] for path in splits.values()):
         return {}
     return splits
 
 
-def _contents(folder: Path) -> tuple[list[Path], list[Path]]:
+def contents(folder: Path) -> tuple[list[Path], list[Path]]:
     """The subfolders and the photos directly inside a folder."""
     if not folder.is_dir():
         raise HandfulError(f"{folder} is not a folder")
@@ -120,10 +124,10 @@ def _mention_unread(suffix: str) -> None:
     log.warning("Ignoring %s files, which cannot be read; export them as JPEG to use them", suffix)
 
 
-def _photos_in(folder: Path, ancestors: frozenset[Path] = frozenset()) -> Iterator[Path]:
+def photos_in(folder: Path, ancestors: frozenset[Path] = frozenset()) -> Iterator[Path]:
     if folder.resolve() in ancestors:  # a link back up the tree
         return
-    subfolders, photos = _contents(folder)
+    subfolders, photos = contents(folder)
     yield from photos
     for subfolder in subfolders:
-        yield from _photos_in(subfolder, ancestors | {folder.resolve()})
+        yield from photos_in(subfolder, ancestors | {folder.resolve()})

@@ -103,7 +103,10 @@ class Experiment(Entry):
             for row in table.rows:
                 if row.run not in self.runs:
                     raise HandfulError(f"unknown run '{row.run}' (runs: {', '.join(self.runs)})")
-                if self.show in ("related", "embedding") and not parse_method(row.method).needs_base:
+                if (
+                    self.show in ("related", "embedding")
+                    and not parse_method(row.method).needs_base
+                ):
                     raise HandfulError(f"'{self.show}' shows alignment methods, not {row.method}")
         return self
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from handful.benchmark.journal import Journal
 from handful.benchmark.runner import Bench, Protocol
 from handful.data.folders import find_splits
+from handful.data.splits import read_split
 from handful.errors import HandfulError
 from handful.experiments.definition import Experiment, Row, Table, Training
 from handful.heads import Floats
@@ -52,9 +53,12 @@ class Lab:
         return found[0]
 
     def require_data(self, experiment: Experiment) -> None:
-        """A missing data set must not wait for hours of training to be noticed."""
-        for each in (*experiment.tables, *experiment.used_runs.values()):
-            self.data_set(each.data)
+        """Missing or scarce data must not wait for hours of training to be noticed."""
+        for training in experiment.used_runs.values():
+            self.data_set(training.data)
+        for table in experiment.tables:
+            novel, protocol = self.data_set(table.data), self._protocol(table)
+            protocol.draw(read_split(novel, table.split), max(table.shots), 1)
 
     def train(self, name: str, training: Training) -> tuple[Path, Run]:
         """A finished run and its folder. Only what is missing is trained."""
@@ -67,13 +71,14 @@ class Lab:
         folder = self.output / "runs" / folder_name
         log.info("Pre-training %s", folder)
         recipe = recipe.but(**QUICK_RECIPE) if self.quick else recipe
-        return folder, pretrain(self.data_set(training.data), folder, recipe, None, training.without)
+        return folder, pretrain(
+            self.data_set(training.data), folder, recipe, None, training.without
+        )
 
     def bench(self, table: Table, row: Row, training: Training, run: Path) -> Bench:
         if row.epoch == "last" and (run / LAST).exists():
             run = run / LAST
-        protocol = Protocol(split=table.split, average=row.average)
-        protocol = protocol.but(queries=QUICK_COUNT) if self.quick else protocol
+        protocol = self._protocol(table).but(average=row.average)
         novel, base = self.data_set(table.data), self.data_set(training.data)
         return _bench(novel, run, protocol, base, training.without)
 
@@ -88,6 +93,10 @@ class Lab:
         journal = Journal(self.output / "episodes" / bench.key(method, shots))
         count = self.episodes or (QUICK_COUNT if self.quick else count)
         return bench.score(method, bench.draw(shots, count), journal)
+
+    def _protocol(self, table: Table) -> Protocol:
+        protocol = Protocol(split=table.split)
+        return protocol.but(queries=QUICK_COUNT) if self.quick else protocol
 
 
 # Filling a bench's caches takes a minute, and keeping them takes most of a gigabyte.

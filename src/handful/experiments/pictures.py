@@ -32,7 +32,9 @@ def canvas(count: int) -> tuple[Figure, list[SubFigure]]:
 
 def by_steps(panel: SubFigure, cells: Sequence[Cell]) -> None:
     columns = [list(group) for _, group in groupby(cells, lambda cell: cell.measured.shots)]
-    for axes, column in zip(panel.subplots(1, len(columns), squeeze=False)[0], columns, strict=True):
+    for axes, column in zip(
+        panel.subplots(1, len(columns), squeeze=False)[0], columns, strict=True
+    ):
         for label, line in groupby(column, lambda cell: cell.label):
             points = [(each.steps, each.measured.accuracy, each.measured.ci95) for each in line]
             axes.errorbar(*zip(*points, strict=True), marker=".", label=label)
@@ -108,7 +110,9 @@ def embedding(panel: SubFigure, rows: Aligners, shots: int) -> dict[str, Any]:
     return found
 
 
-def _first_episode(bench: Bench, method: Method, shots: int) -> tuple[Episodes, Fitted, FeatureBank]:
+def _first_episode(
+    bench: Bench, method: Method, shots: int
+) -> tuple[Episodes, Fitted, FeatureBank]:
     episode, base = bench.draw(shots, 1), bench.base_for(method)
     assert base
     return episode, method.fit(support_for(method, episode, bench.bank, base)), base

@@ -9,7 +9,7 @@ from handful.devices import describe_hardware
 from handful.experiments import pictures
 from handful.experiments.definition import Experiment, Row, Table
 from handful.experiments.lab import Lab
-from handful.experiments.results import Cell, Findings, Section, RunSummary
+from handful.experiments.results import Cell, Findings, RunSummary, Section
 from handful.storage import replacing, write_atomically
 from handful.training.run import Run
 

@@ -4,7 +4,7 @@ import json
 import zipfile
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 import safetensors.numpy
@@ -23,6 +23,11 @@ PLAIN_FIELDS = ("method", "backbone", "threshold", "tuned", "related")
 def save(model: Model, path: str | Path) -> None:
     """Write a model, whole or not at all. It replaces an earlier model, and nothing else."""
     require_model_or_nothing(Path(path))
+    with replacing(Path(path)) as scratch:
+        write_model(model, scratch)
+
+
+def write_model(model: Model, file: Path | BinaryIO) -> None:
     manifest = {
         "format": FORMAT,
         "classes": model.classes,
@@ -37,7 +42,7 @@ def save(model: Model, path: str | Path) -> None:
     if model.base:
         arrays["base_features"], arrays["base_labels"] = model.base
     arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
-    with replacing(Path(path)) as scratch, zipfile.ZipFile(scratch, "w") as archive:
+    with zipfile.ZipFile(file, "w") as archive:
         archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
         archive.writestr(ARRAYS, safetensors.numpy.save(arrays))
         archive.writestr(ENCODER, model.embedder.graph)

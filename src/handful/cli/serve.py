@@ -1,0 +1,30 @@
+from importlib.util import find_spec
+from pathlib import Path
+
+from handful.errors import HandfulError
+from handful.model.backbones import DEFAULT_BACKBONE
+
+
+def serve(
+    path: Path,
+    /,
+    *,
+    host: str = "127.0.0.1",
+    port: int = 8000,
+    allow_host: tuple[str, ...] = (),
+    backbone: str = DEFAULT_BACKBONE,
+) -> None:
+    """Teach, test and correct a classifier in the browser, or serve a saved one.
+
+    Args:
+        path: A folder of class folders, new or existing; or a model, which is served read-only.
+        host: The address to listen on. There is no login, so keep it to people that you trust.
+        port: The port to listen on; 0 takes any free one.
+        allow_host: Another name that clients reach this server by, such as a proxy's.
+        backbone: For a folder: a timm model's name, or a run from `handful pretrain`.
+    """
+    if not (find_spec("fastapi") and find_spec("uvicorn")):
+        raise HandfulError('serving needs the web extra: run `pip install ".[web]"` in the clone')
+    from handful.web import server
+
+    server.serve(path, host, port, allow_host, backbone)

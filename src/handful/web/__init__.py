@@ -1,0 +1,1 @@
+"""The page and its HTTP interface. Each route calls the library, and does nothing else."""

@@ -1,0 +1,49 @@
+"""Serve a model or a folder until the user stops it."""
+
+import ipaddress
+import logging
+import socket
+from collections.abc import Collection
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+
+import uvicorn
+
+from handful.errors import HandfulError
+from handful.runtime.archive import load
+from handful.storage import sole_writer
+from handful.web.app import folder_app, model_app
+from handful.workspace.workspace import Workspace
+
+log = logging.getLogger(__name__)
+
+
+def serve(path: Path, host: str, port: int, other_hosts: Collection[str], backbone: str) -> None:
+    hosts, title = [host, *other_hosts], path.resolve().name
+    with ExitStack() as stack:
+        listener = stack.enter_context(_listen(host, port))
+        address, port = listener.getsockname()[:2]
+        if path.is_file() or path.suffix == ".handful":  # a mistyped model is no new folder
+            app = model_app(load(path), title, hosts)
+        else:
+            stack.enter_context(sole_writer(path))
+            workspace = stack.enter_context(closing(Workspace(path, backbone)))
+            app = folder_app(workspace, title, hosts)
+            if not ipaddress.ip_address(address).is_loopback:
+                log.warning("Anyone who can reach this port can see and change the photos.")
+        shown = f"[{host}]" if ":" in host else host
+        print(f"Serving {path} at http://{shown}:{port}/ (Ctrl+C stops it)", flush=True)
+        config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2)
+        with suppress(KeyboardInterrupt):
+            uvicorn.Server(config).run([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family)
+    except (OSError, OverflowError) as error:
+        raise HandfulError(f"cannot listen on {host} port {port}: {error}") from error
+    # Connections inherit this. Without it, each reply's body waits 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener

@@ -1,0 +1,1 @@
+"""A folder of class folders that is being edited, and a model that follows it."""
