@@ -12,7 +12,7 @@ import time
 from pathlib import Path
 
 import numpy as np
-from measure import CONV4, record
+from measure import CONV4, copy_classes, record, some
 
 import handful
 from handful.encoders.loading import WEIGHTS, load_encoder
@@ -21,11 +21,9 @@ scratch = tempfile.TemporaryDirectory()
 work, rng = Path(scratch.name), np.random.default_rng(0)
 os.environ["HANDFUL_CACHE"] = str(work / "cache")
 steel = Path(sys.argv[1]) / "neu-steel"
-for index, folder in enumerate(sorted(steel.iterdir())):
-    for path in sorted(folder.iterdir())[:8]:
-        for target in ["all", "old" if index < 4 else "new"]:
-            (work / target / folder.name).mkdir(parents=True, exist_ok=True)
-            shutil.copy(path, work / target / folder.name)
+paths = some(steel, "*", 6, 0, 8)
+for name, members in [("all", paths), ("old", paths[:32]), ("new", paths[32:])]:
+    copy_classes(members, work / name)
 
 
 def start(*arguments):

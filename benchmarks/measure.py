@@ -2,7 +2,7 @@
 
 import json
 import os
-import platform
+import shutil
 import subprocess
 import tempfile
 import time
@@ -38,20 +38,30 @@ def process(*command, **environment):
         return Cost(time.perf_counter() - start, int(usage.read()) / 1024)
 
 
-def hardware():
-    import torch
+def some(data, pattern, classes, start, stop):
+    """A slice of the photos of each of the first class folders that match."""
+    folders = sorted(data.glob(pattern))[:classes]
+    return [path for each in folders for path in sorted(each.iterdir())[start:stop]]
 
-    name = torch.cpu.get_capabilities().get("cpu_name", platform.machine())
-    return f"{os.cpu_count()} cores of {name} ({torch.backends.cpu.get_cpu_capability()})"
+
+def copy_classes(paths, root):
+    for path in paths:
+        (root / path.parent.name).mkdir(parents=True, exist_ok=True)
+        shutil.copy(path, root / path.parent.name)
+    return root
 
 
 def record(name, **figures):
     """Print figures, and merge them into results/NAME.json."""
+    from handful.devices import describe_hardware
+
     path = HERE / "results" / f"{name}.json"
     figures = json.loads(json.dumps(figures, default=float), parse_float=_four_digits)
     earlier = json.loads(path.read_text()) if path.exists() else {}
     path.parent.mkdir(exist_ok=True)
-    path.write_text(json.dumps(earlier | {"hardware": hardware()} | figures, indent=1) + "\n")
+    path.write_text(
+        json.dumps(earlier | {"hardware": describe_hardware()} | figures, indent=1) + "\n"
+    )
     for key, value in figures.items():
         print(f"{key}: {value}", flush=True)
 

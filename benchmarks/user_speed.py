@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from measure import HERE, process, record
+from measure import HERE, copy_classes, process, record, some
 from PIL import Image
 
 data, parts = Path(sys.argv[1]), sys.argv[2:] or ["ratios", "thorough", "scale"]
@@ -28,15 +28,7 @@ def standard(*arguments):
 
 
 def folder(name, paths):
-    for path in paths:
-        (work / name / path.parent.name).mkdir(parents=True, exist_ok=True)
-        shutil.copy(path, work / name / path.parent.name)
-    return work / name
-
-
-def some(root, classes, start, stop):
-    folders = sorted(each for pattern in root for each in data.glob(pattern))[:classes]
-    return [path for each in folders for path in sorted(each.iterdir())[start:stop]]
+    return copy_classes(paths, work / name)
 
 
 def twelve_megapixels(paths):
@@ -60,10 +52,10 @@ def compare(name, theirs, *ours):
     record("user_speed", **{name: figures | memory})
 
 
-support = folder("support", some(["trashnet/*"], 6, 0, 5))
+support = folder("support", some(data, "trashnet/*", 6, 0, 5))
 record("user_speed", first_fit_with_conversion=handful("fit", support, "-o", model)._asdict())
 if "ratios" in parts:
-    photos = some(["trashnet/*"], 6, 5, 89)[:500]
+    photos = some(data, "trashnet/*", 6, 5, 89)[:500]
     queries, one = folder("queries", photos), folder("one", photos[:1])
     large = twelve_megapixels(photos[::5])
     compare(
@@ -80,15 +72,15 @@ if "ratios" in parts:
         theirs = min(standard("predict", pickled, inputs) for _ in range(repeats))
         compare(name, theirs, min(handful("predict", model, inputs) for _ in range(repeats)))
 if "thorough" in parts:
-    fifty = folder("fifty", some(["omniglot/test/*"], 10, 0, 5))
+    fifty = folder("fifty", some(data, "omniglot/test/*", 10, 0, 5))
     cost = handful("fit", fifty, "-o", work / "tuned.handful", "--method", "fine-tune")
     record("user_speed", tune_50=cost._asdict())  # --thorough, when it keeps the tuning
 if "scale" in parts:
-    mini, omniglot = ["mini-imagenet/train/*"], ["omniglot/*/*"]
+    mini, omniglot = "mini-imagenet/train/*", "omniglot/*/*"
     fits = {
-        "fit_300": some(mini, 10, 0, 30),
-        "fit_3000": some(mini, 10, 0, 300),
-        "fit_1000_classes_of_2": some(omniglot, 1000, 0, 2),
+        "fit_300": some(data, mini, 10, 0, 30),
+        "fit_3000": some(data, mini, 10, 0, 300),
+        "fit_1000_classes_of_2": some(data, omniglot, 1000, 0, 2),
     }
     for name, paths in fits.items():
         record(
@@ -97,7 +89,7 @@ if "scale" in parts:
         )
     for count, fitted in [(500, "fit_3000"), (5000, "fit_3000"), (500, "fit_1000_classes_of_2")]:
         name = f"predict_{count}_after_{fitted}"
-        queries = folder(name, some(mini, 20, 300, 300 + count // 20))
+        queries = folder(name, some(data, mini, 20, 300, 300 + count // 20))
         record(
             "user_speed",
             **{name: handful("predict", work / f"{fitted}.handful", queries)._asdict()},

@@ -9,6 +9,7 @@ import pytest
 from pictures import picture, write_classes
 
 import handful
+from handful.experiments.definition import read_experiment
 from handful.model import fitting
 
 ROOT = Path(__file__).parents[1]
@@ -37,6 +38,7 @@ def users_folder(tmp_path, monkeypatch, model, photos, new_photos):
 def test_examples_run(page, users_folder, cli):
     lines = [line for block in blocks(page, "sh") for line in block.splitlines()]
     commands = [line.split(" > ")[0] for line in lines if line.startswith("handful")]
+    commands = [each for each in commands if "serve" not in each]  # test_server.py has those
     assert commands
     for command in commands:
         status, _, err = cli(*shlex.split(command, comments=True)[1:])
@@ -52,3 +54,8 @@ def test_the_example_of_a_method_runs(data, backbone, tmp_path, monkeypatch, cap
     (block,) = blocks("docs/research.md", "python")
     exec(block, {"__name__": "example"})
     assert "cosine" in capsys.readouterr().out
+
+
+def test_the_example_of_an_experiment_is_valid(tmp_path):
+    (tmp_path / "wide.toml").write_text(*blocks("docs/reproduce.md", "toml"))
+    assert list(read_experiment(str(tmp_path / "wide.toml")).used_runs) == ["arcmax-short", "wide"]

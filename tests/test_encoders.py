@@ -78,3 +78,13 @@ def test_damaged_weights(backbone, tmp_path):
 def test_the_published_weights_load(pytestconfig):
     for run in (pytestconfig.rootpath / "benchmarks" / "weights").iterdir():
         assert np.isfinite(load_encoder(run).embed(pixels(84))).all()
+
+
+def test_an_averaged_encoder_ignores_mirroring_and_still_splits(backbone):
+    encoder = averaged(load_encoder(backbone))
+    pixels = np.random.default_rng(0).integers(256, size=(3, 32, 32, 3), dtype=np.uint8)
+    features = encoder.embed(pixels)
+    assert not np.allclose(features[0], features[1], atol=1e-3)
+    np.testing.assert_allclose(encoder.embed(pixels[:, :, ::-1].copy()), features, atol=1e-6)
+    halves = encoder.back(1).embed(encoder.front(1).embed(pixels))
+    np.testing.assert_allclose(halves, features, atol=1e-6)

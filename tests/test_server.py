@@ -36,8 +36,9 @@ def client(root, backbone):
 
 
 def settled(client):
-    while (state := client.get("/state?wait=true").json())["progress"]:
-        pass
+    state = client.get("/state").json()
+    while state["progress"]:
+        state = client.get("/state?wait=true").json()
     return state
 
 

@@ -25,7 +25,7 @@ OPTIONS = [text for key, value in TINY.items() for text in (f"--{key.replace('_'
 def test_every_loss_falls(data, tmp_path, loss):
     run = pretrain(data, tmp_path, Recipe(**TINY, loss=loss, scale=2).but(epochs=4))
     assert run.epochs[-1].loss < 0.9 * run.epochs[0].loss
-    assert sorted(path.name for path in tmp_path.iterdir()) == [
+    assert sorted(path.name for path in tmp_path.glob("*.*")) == [
         "curve.png",
         "encoder.safetensors",
         "run.json",
@@ -73,6 +73,7 @@ def test_it_stops_early_and_keeps_the_best_epoch(data, tmp_path, monkeypatch):
     run = pretrain(data, tmp_path, Recipe(**TINY).but(epochs=20))
     assert (run.stopped_early, len(run.epochs), run.best_epoch) == (True, 6, 2)
     assert load_encoder(tmp_path).fingerprint() == fingerprints[1]
+    assert load_encoder(tmp_path / "last").fingerprint() == fingerprints[-1]
 
 
 def test_the_window_scales_with_the_run():

@@ -38,7 +38,7 @@ class Discriminant(Method):
         features, targets = features[:, real], targets[real]
         photos = features.mean(axis=0)
         centres = Support(photos[None, None], targets[None]).centroids()[0]
-        between_views = (features - photos) * np.float32(VIEW_WEIGHT / len(features) ** 0.5)
+        between_views = np.tensordot(VIEW_WEIGHT * _contrasts(len(features)), features, axes=1)
         scatter = np.concatenate([photos - centres[targets.argmax(axis=1)], *between_views])
         per_photo = _energy(scatter) / len(photos)
         if base:
@@ -54,6 +54,12 @@ class Discriminant(Method):
         return Head(weight[None], (-weight @ origin - LENGTH_PENALTY * lengths)[None])
 
 
+def _contrasts(views: int) -> Floats:
+    """[V - 1, V]: rows with the same covariance as V offsets from their mean, but one fewer."""
+    basis = np.linalg.svd(np.ones((1, views), dtype=np.float32))[2][1:]
+    return basis / views**0.5
+
+
 def _energy(rows: Floats) -> float:
     return max(float(np.vecdot(rows, rows).sum()), 1e-3)
 
@@ -67,4 +73,20 @@ def _whiten(vectors: Floats, rows: Floats, ridge: float) -> Floats:
 
 def _solve(gram: Floats, ridge: float, right: Floats) -> Floats:
     gram[np.diag_indices_from(gram)] += ridge
-    return np.linalg.solve(gram, right)
+    return _eliminate(gram, right)
+
+
+def _eliminate(matrix: Floats, right: Floats) -> Floats:
+    """`np.linalg.solve` for a positive definite matrix, by halves.
+
+    That keeps the work in float32 products. NumPy's own converts to float64 and takes twice as
+    long, and SciPy's threads fight NumPy's.
+    """
+    half, rest = len(matrix) // 2, (len(matrix) + 1) // 2
+    if half < 32:
+        return np.linalg.inv(matrix) @ right
+    system = np.hstack([matrix[:, half:], right])
+    upper = _eliminate(matrix[:half, :half], system[:half])
+    lower = system[half:] - matrix[half:, :half] @ upper
+    tail = _eliminate(lower[:, :rest], lower[:, rest:])
+    return np.vstack([upper[:, rest:] - upper[:, :rest] @ tail, tail])

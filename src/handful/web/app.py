@@ -46,7 +46,7 @@ def folder_app(workspace: Workspace, title: str, hosts: Collection[str] = ()) ->
 
     @app.get("/state")
     def state(wait: bool = False) -> Response:
-        snapshot = workspace.look(SECONDS_BETWEEN_REPORTS if wait else 0)
+        snapshot = workspace.wait(SECONDS_BETWEEN_REPORTS) if wait else workspace.look()
         return views.reply(views.folder_state(snapshot, title))
 
     return app

@@ -173,7 +173,10 @@ class Folder:
         return entries
 
     def _entry(self, path: Path, label: str | None = None) -> Entry:
-        status = path.stat() if path.exists() else path.lstat()
+        try:
+            status = path.stat()
+        except FileNotFoundError:  # a dead link is listed, and reported when it is read
+            status = path.lstat()
         name = class_name("/".join(path.parts[len(self.root.parts) :]))
         id = fingerprint(str(path), status.st_size, status.st_mtime_ns)[:16]
         entry = self._entries[id] = Entry(id, path, name, label, status.st_ctime_ns)

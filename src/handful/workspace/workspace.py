@@ -41,6 +41,10 @@ class Workspace:
             if (listing := self.folder.listing()) != self._listing:
                 self._listing = listing
                 self._changed.notify_all()
+        return self.wait(patience)
+
+    def wait(self, patience: float | None) -> Snapshot:
+        with self._changed:
             self._changed.wait_for(lambda: not self._behind, patience)
             return Snapshot(self._listing, self._lesson, self._progress if self._behind else None)
 

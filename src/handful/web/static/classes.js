@@ -5,7 +5,7 @@ import { $, counted, h, showEach, showSome } from "./dom.js";
 import { acceptDrops, choose, draggable } from "./dropping.js";
 import { tile } from "./photos.js";
 
-const TILES = 15;
+const TILES = 13;
 const CLASSES = 50;
 
 export function showClasses({ classes, editable }) {

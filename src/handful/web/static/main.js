@@ -32,9 +32,7 @@ function showSummary({ verdict, notes, error, classes, progress }) {
     : ["Reading", ...(progress ?? [])];
   $("work").classList.toggle("busy", total !== undefined && !store.offline);
   $("work-text").textContent = done < total ? `${verb} photo ${done + 1} of ${total}` : "Learning";
-  const bar = $("work").querySelector("progress");
-  if (done < total) bar.value = done / total;
-  else bar.removeAttribute("value");
+  $("work").querySelector("progress").value = done < total ? done / total : 1;
 }
 
 function showUnsorted(photos) {
