@@ -5,7 +5,7 @@ import os
 import shutil
 
 import pytest
-from pictures import picture
+from pictures import picture, write_classes
 from playwright.sync_api import expect, sync_playwright
 from serving import serving
 
@@ -76,14 +76,36 @@ def test_from_an_empty_folder_to_a_corrected_model(page, choose, backbone, tmp_p
         page.get_by_title("plain/10-0.png").drag_to(page.get_by_role("region", name=MARKUP))
         page.get_by_title(f"{MARKUP}/10-0.png").press("Delete")
         expect(page.locator("#bin")).to_contain_text("Removed: 1 file")
-        page.get_by_label("Rename plain").fill("renamed")
-        page.get_by_label("Rename plain").press("Enter")
+        page.get_by_label("Rename plain").clear()
+        page.get_by_label("Rename plain").press_sequentially("renamed\n")
         expect(page.get_by_role("region", name="renamed")).to_be_visible()
 
         model = handful.load(download(page, "Model"))
         assert model.classes == (MARKUP, "renamed") and len(model.photos) == 10
         page.set_viewport_size({"width": 340, "height": 700})
         assert page.locator("html").evaluate("page => page.scrollWidth") <= 340
+
+
+def test_dropped_folders_become_classes_and_fast_keys_all_count(page, photos, backbone, tmp_path):
+    def drop(target, path):
+        box, protocol = page.locator(target).bounding_box(), page.context.new_cdp_session(page)
+        dragged = {"items": [], "files": [str(path)], "dragOperationsMask": 1}
+        for kind in ["dragEnter", "dragOver", "drop"]:
+            event = {"type": kind, "x": box["x"] + 9, "y": box["y"] + 9, "data": dragged}
+            protocol.send("Input.dispatchDragEvent", event)
+
+    with serving(tmp_path / "mine", "--backbone", backbone) as (_, address):
+        page.goto(address)
+        expect(page.locator("#verdict")).to_contain_text("Name at least two classes")
+        drop("#summary", photos)
+        expect(page.locator(".class .tile")).to_have_count(15)
+        drop("#choose-unsorted", write_classes(tmp_path / "new", [9], 3, first=70))
+        expect(page.locator("#notice")).to_contain_text("Added photos to be sorted")
+        page.locator("#unsorted .card").first.focus()
+        page.keyboard.type("111")
+        expect(page.get_by_role("region", name="kind09")).to_contain_text("8 photos")
+        page.keyboard.type("uuuu")
+        expect(page.locator("#bin")).to_contain_text("Removed: 3 files")
 
 
 def test_a_saved_model_is_tried_and_not_edited(page, choose, model_file):

@@ -5,6 +5,7 @@ from pictures import picture
 
 from handful import HandfulError
 from handful.encoders import convnets
+from handful.encoders.averaging import averaged
 from handful.encoders.loading import WEIGHTS, load_encoder, new_encoder, write_encoder
 from handful.heads import unit
 from handful.model.conversion import to_onnx

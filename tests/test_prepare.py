@@ -1,5 +1,6 @@
 import shutil
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from pictures import write_class
@@ -67,3 +68,7 @@ def test_the_cub_archive(cli, tmp_path):
     assert cli("prepare", "cub", archive, "-o", tmp_path / "out")[0] == 0
     numbers = [[int(name[:3]) - 1 for name in split] for split in classes(tmp_path / "out")]
     assert numbers == [[0, 2, 4, 6], [1, 5], [3, 7]]
+    content = bytearray(Path(archive).read_bytes())
+    content[-6] ^= 1  # in the checksum, which stands for a bit flipped anywhere
+    Path(archive).write_bytes(content)
+    assert "not a whole" in cli("prepare", "cub", archive, "-o", tmp_path / "again")[2]

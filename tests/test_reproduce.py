@@ -92,13 +92,32 @@ def test_finished_work_is_not_repeated(cli, data_sets, own, tmp_path, monkeypatc
     assert cli("reproduce", own, "--data", data_sets, "-o", tmp_path / "b", *weights)[0] == 0
 
 
+@pytest.mark.parametrize(
+    "old, new, cause",
+    [("cosmax", "arcmax", "loss"), ("[runs.tiny]", '[runs.tiny]\nwithout = ["kind20"]', "base")],
+)
+def test_weights_of_another_run_are_refused(cli, data_sets, own, tmp_path, old, new, cause):
+    cli("reproduce", own, "--data", data_sets, "-o", tmp_path)
+    own.write_text(OWN.replace(old, new), "utf-8")
+    options = ["--data", data_sets, "-o", tmp_path / "b", "--weights", tmp_path / "runs"]
+    assert f"differs in its {cause}" in cli("reproduce", own, *options)[2]
+
+
+@pytest.mark.parametrize("name", built_in())
+def test_rows_stay_distinct_under_the_papers_schedules(name, tmp_path):
+    place = lab.Lab(tmp_path, tmp_path, published=True)
+    for table in read_experiment(name).tables:
+        rows = {(row.run, row.epoch, row.average, place.method(row)) for row in table.rows}
+        assert len(rows) == len(table.rows)
+
+
 def test_left_out_classes_reach_neither_training_nor_alignment(data_sets, output):
     experiment, place = (
         read_experiment("alignment-cross-domain"),
         lab.Lab(data_sets, output, quick=True),
     )
     (table,), training = experiment.tables, experiment.runs["arcmax-no-birds"]
-    run, _ = place.train("arcmax-no-birds", training)
+    run = place.train("arcmax-no-birds", training)
     bench = place.bench(table, table.rows[-1], training, run)
     assert bench.base_photos.classes == list(bench.bank.encoder.trained_on) == ["kind00", "kind01"]
 
@@ -125,6 +144,8 @@ def test_the_list_has_every_experiment_with_its_cost(cli):
         ('"cosmax"', '"cosmix"', "loss is cosmix"),
         ('"Mine"', "Mine", "is not TOML"),
         ('data = "cub"\nshots', 'data = "birds"\nshots', "one folder called birds"),
+        ('"TAT"', '"Centroids"', "the same label"),
+        ("[runs.tiny]", '[runs.tiny]\nwithout = ["dodo"]', "leave out: dodo"),
         ("[runs.tiny]", '[runs."../tiny"]', "should match pattern"),
     ],
 )

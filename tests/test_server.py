@@ -76,10 +76,10 @@ def test_the_least_certain_come_first_and_a_correction_teaches(client, root):
 
 def test_a_wrong_label_becomes_a_suspect(client):
     photo = settled(client)["classes"][0]["photos"][0]
-    moved = client.post(f"/photos/{photo['id']}/move", json={"label": "kind10"}).json()
+    client.post(f"/photos/{photo['id']}/move", json={"label": "kind10"})
     suspect = settled(client)["suspects"][0]
-    assert (suspect["id"], suspect["guess"]) == (moved["id"], "kind09")
-    assert client.get(f"/photos/{moved['id']}").headers["content-type"] == "image/jpeg"
+    assert (suspect["name"], suspect["guess"]) == (photo["name"].replace("d09", "d10"), "kind09")
+    assert client.get(f"/photos/{suspect['id']}").headers["content-type"] == "image/jpeg"
     assert client.get(f"/photos/{photo['id']}").status_code == 404
 
 

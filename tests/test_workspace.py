@@ -1,3 +1,4 @@
+import os
 import shutil
 from collections import Counter
 from contextlib import closing, suppress
@@ -22,6 +23,12 @@ def workspace(photos, backbone, tmp_path):
 
 def contents(root):
     return Counter(path.read_bytes() for path in root.rglob("*") if path.is_file())
+
+
+def in_sight(root):
+    return {
+        path: path.is_dir() or path.read_bytes() for path in root.glob("[!.]*/**/*")
+    } | dict.fromkeys(root.glob("[!.]*"), True)
 
 
 def test_its_model_is_the_one_that_fit_gives(workspace, backbone, tmp_path):
@@ -67,14 +74,14 @@ EDITS = st.tuples(
 
 @settings(max_examples=60, deadline=None, derandomize=True)
 @given(st.lists(EDITS, min_size=8, max_size=25))
-def test_no_sequence_of_edits_loses_a_file(tmp_path_factory, edits):
+def test_no_sequence_of_edits_loses_a_file_and_all_can_be_undone(tmp_path_factory, edits):
     scratch = tmp_path_factory.mktemp("edits")
     folder = Folder(scratch / "photos")
     for name in "ab":
         folder.create_class(name)
         (folder.root / name / "same.png").write_text(name)
     (folder.root / "a/notes.txt").write_text("notes")
-    expected = contents(folder.root)
+    expected, start = contents(folder.root), in_sight(folder.root)
     for step, (verb, pick, label) in enumerate(edits):
         listing = folder.listing()
         entries = listing.labelled + listing.unsorted + listing.removed
@@ -96,6 +103,34 @@ def test_no_sequence_of_edits_loses_a_file(tmp_path_factory, edits):
                 case "remove class":
                     folder.remove_class(other)
         assert contents(folder.root) == expected
+    while folder.history.last != "Created b" or in_sight(folder.root) != start:
+        folder.undo()  # raises if the history ends before the folder is as it was
+    assert contents(folder.root) == expected
+
+
+def test_swapped_classes_are_noticed_though_sizes_and_times_match(tmp_path, backbone):
+    for name, kind in [("a", 9), ("b", 10)]:
+        (tmp_path / name).mkdir()
+        picture(kind, 0).save(tmp_path / name / "0.bmp")
+        os.utime(tmp_path / name / "0.bmp", (0, 0))
+    with closing(Workspace(tmp_path, str(backbone))) as workspace:
+        assert workspace.model().predict(picture(9, 0))[0].best_guess == "a"
+        for old, new in ["ac", "ba", "cb"]:
+            workspace.folder.rename_class(old, new)
+        assert workspace.model().predict(picture(9, 0))[0].best_guess == "b"
+
+
+def test_a_class_may_be_called_test(tmp_path):
+    Folder(tmp_path).create_class("test")
+    assert list(Folder(tmp_path).listing().classes) == ["test"]
+
+
+def test_a_removed_photo_returns_to_its_renamed_class(photos, tmp_path):
+    folder = Folder(shutil.copytree(photos, tmp_path / "mine"))
+    folder.remove(folder.listing().classes["kind09"][0].id)
+    folder.rename_class("kind09", "new")
+    folder.restore(folder.listing().removed[0].id)
+    assert [len(each) for each in folder.listing().classes.values()] == [5, 5, 5]
 
 
 def test_removing_a_class_can_be_undone(photos, tmp_path):
@@ -103,9 +138,9 @@ def test_removing_a_class_can_be_undone(photos, tmp_path):
     (folder.root / "kind09/holiday").mkdir()
     (folder.root / "kind09/9-0.png").rename(folder.root / "kind09/holiday/9-0.png")
     before = sorted((folder.root / "kind09").rglob("*"))
-    removed = folder.remove_class("kind09")
+    folder.remove_class("kind09")
     assert "kind09" not in folder.listing().classes
-    for entry in removed:
+    for entry in folder.listing().removed:
         folder.restore(entry.id)
     assert sorted((folder.root / "kind09").rglob("*")) == before
 

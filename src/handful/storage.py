@@ -58,7 +58,9 @@ def sole_writer(path: Path) -> Iterator[None]:
     try:
         lock.acquire()
     except Timeout:
-        raise HandfulError(f"another command is writing {path}; wait for it to finish") from None
+        raise HandfulError(
+            f"another command is writing {path}; wait for it to finish, or stop it"
+        ) from None
     try:
         yield
     finally:

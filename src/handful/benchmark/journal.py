@@ -35,20 +35,30 @@ class Journal:
         # A researcher's own method may have been edited since the kill, so it starts afresh.
         built_in = type(method).__module__.startswith("handful.methods.")
         done = json.loads(self.path.read_bytes()) if built_in and self.path.exists() else []
-        if 0 < len(done) < len(episodes):
-            log.info("Resuming %s after %d episodes", method, len(done))
-        with progress_bar(str(method), len(episodes), len(done)) as bar:
+        if len(done) < len(episodes):
+            if done:
+                log.info("Resuming %s after %d episodes", method, len(done))
+            self._extend(done, score(episodes[len(done) :]), str(method), len(episodes))
+        accuracies, timings = np.transpose(done[: len(episodes)])
+        return accuracies, float(timings.mean())
+
+    def _extend(
+        self,
+        done: list[tuple[float, float]],
+        batches: Iterator[tuple[Episodes, Floats]],
+        title: str,
+        total: int,
+    ) -> None:
+        with progress_bar(title, total, len(done)) as bar:
             start = saved = _clock()
-            for batch, scores in score(episodes[len(done) :]) if len(done) < len(episodes) else ():
+            for batch, scores in batches:
                 seconds = (_clock() - start) / len(batch)
                 done += [(float(accuracy), seconds) for accuracy in batch.accuracy(scores)]
                 bar.update(len(batch))
-                if len(done) == len(episodes) or _clock() - saved > SECONDS_BETWEEN_SAVES:
+                if len(done) == total or _clock() - saved > SECONDS_BETWEEN_SAVES:
                     write_atomically(self.path, json.dumps(done).encode())
                     saved = _clock()
                 start = _clock()
-        accuracies, timings = np.transpose(done[: len(episodes)])
-        return accuracies, float(timings.mean())
 
 
 def _clock() -> float:

@@ -29,6 +29,11 @@ from handful.settings import Settings
 from handful.storage import cache_path, fingerprint
 from handful.task import Method
 
+# In a checkout, a method can change while the version stays.
+METHODS_CODE = fingerprint(
+    *(path.read_bytes() for path in sorted(Path(__file__).parents[1].glob("methods/*.py")))
+)
+
 
 class Protocol(Settings):
     """Which episodes are drawn, and how many are fitted at once."""
@@ -117,7 +122,7 @@ class Bench:
         base = self.base_for(method)
         drawing = self.protocol.ways, self.protocol.queries, self.protocol.seed, shots
         inputs = self.bank.fingerprints, base and base.photos.fingerprint
-        return fingerprint(version("handful"), inputs, drawing, method)
+        return fingerprint(version("handful"), METHODS_CODE, inputs, drawing, method)
 
     def score(self, method: Method, episodes: Episodes, journal: Journal) -> tuple[Floats, float]:
         """Each episode's accuracy, and the mean seconds that one takes."""

@@ -35,19 +35,31 @@ def reproduce(
     if list:
         for name in built_in():
             experiment = read_experiment(name)
-            print(f"{name:24}{experiment.title}\n{'':24}{experiment.source}. {experiment.cost}.")
+            source = " on ".join(filter(None, [experiment.source, ", ".join(experiment.backbones)]))
+            print(f"{name}\n  {experiment.title}\n  {source}\n  {experiment.cost}")
+        print("\nExperiments share their training and their episodes, so the costs do not add up.")
         return
     if not (names and data):
         raise HandfulError("give an experiment and --data; see `handful reproduce --list`")
-    experiments = {name: read_experiment(name) for name in names}
+    experiments = {Path(name).stem: read_experiment(name) for name in names}
+    if len(experiments) < len(names):
+        raise HandfulError("two of these experiments have one name, and would share a result file")
 
     from handful.experiments.lab import Lab
     from handful.experiments.running import run_experiment
 
-    lab = Lab(data, output, backbone, weights, published, quick, episodes)
+    lab = Lab(
+        data,
+        output,
+        backbone=backbone,
+        weights=weights,
+        published=published,
+        quick=quick,
+        episodes=episodes,
+    )
     for experiment in experiments.values():
         lab.require_data(experiment)
     for name, experiment in experiments.items():
-        findings, files = run_experiment(experiment, Path(name).stem, lab)
+        findings, files = run_experiment(experiment, name, lab)
         parts = [f"## {experiment.title}", findings.markdown(), experiment.note.strip()]
         print(*filter(None, parts), f"Wrote {' and '.join(map(str, files))}\n", sep="\n\n")

@@ -1,9 +1,11 @@
 """The papers' data sets, from the form in which they are distributed to split folders."""
 
 import csv
+import gzip
 import shutil
 import tarfile
 import tempfile
+import zlib
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -50,6 +52,8 @@ def prepare(name: Name, source: Path, output: Path) -> Distribution:
                 f"{name} has {_counts(distribution.classes, distribution.images)}, "
                 f"but {source} has {_counts(*found)}"
             )
+        if len(set(copies.values())) < len(copies):
+            raise HandfulError(f"{source} lists the same image in two classes")
         if missing := [image for image in copies.values() if not image.is_file()]:
             raise HandfulError(f"these images are listed but missing: {some(missing)}")
         for target, image in track(copies.items(), "Copying"):
@@ -97,14 +101,16 @@ def _holder_of(name: str, source: Path) -> Path:
     """`source`, or the folder in it that an archive wrapped its contents in."""
     for path in [*source.glob(name), *sorted(source.glob(f"*/{name}"))]:
         return path.parent
-    raise HandfulError(f"the data set has no {name}")
+    raise HandfulError(f"cannot find {name} in the data set; give the folder that holds it")
 
 
 def _unpack(archive: Path, folder: Path) -> Path:
     try:
         with tarfile.open(archive) as contents:
             contents.extractall(folder, filter="data")
-    except (tarfile.TarError, EOFError) as error:
+            assert contents.fileobj
+            contents.fileobj.read(-1)  # a compressed archive's checksum comes last
+    except (tarfile.TarError, EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise HandfulError(f"{archive} is not a whole tar archive; give its folder") from error
     return folder
 

@@ -93,7 +93,9 @@ def find_splits(folder: Path) -> dict[str, Path]:
         if name in subfolders
     }
     # Beside `bus` and `car`, a folder of photos called `train` is a class.
-    if len(splits) < len(subfolders) and all(contents(path)[1] for path in splits.values()):
+    if len(splits) < len(subfolders) and all(
+        photos or not folders for folders, photos in map(contents, splits.values())
+    ):
         return {}
     return splits
 

@@ -1,4 +1,4 @@
-"""What an experiment's TOML file may say. docs/research.md describes it."""
+"""What an experiment's TOML file may say. docs/reproduce.md describes it."""
 
 import tomllib
 from pathlib import Path
@@ -33,6 +33,8 @@ class Training(Entry):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
+        if dashed := [key for key in self.recipe if "-" in key]:
+            raise HandfulError(f"write {some(dashed)} with underscores")
         if "backbone" in self.recipe:
             raise HandfulError("the backbone is chosen with --backbone")
         Recipe(**self.recipe)
@@ -75,6 +77,10 @@ class Table(Entry):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
+        if len({row.label for row in self.rows}) < len(self.rows):
+            raise HandfulError("two rows have the same label")
+        if len(set(self.shots)) < len(self.shots):
+            raise HandfulError("a shot count is repeated")
         for row in self.rows:
             if any(len(figures) != len(self.shots) for figures in row.published.values()):
                 raise HandfulError(f"'{row.label}' needs a published figure for each shot count")

@@ -1,7 +1,7 @@
 """The data, backbones and finished episodes that experiments share."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from functools import lru_cache
 from pathlib import Path
 
@@ -9,13 +9,15 @@ from handful.benchmark.journal import Journal
 from handful.benchmark.runner import Bench, Protocol
 from handful.data.folders import find_splits
 from handful.data.splits import read_split
-from handful.errors import HandfulError
+from handful.encoders.loading import read_encoder
+from handful.errors import HandfulError, some
 from handful.experiments.definition import Experiment, Row, Table, Training
 from handful.heads import Floats
 from handful.methods import parse_method
 from handful.task import Method
 from handful.training.loop import pretrain
-from handful.training.run import LAST, RECORD, Run
+from handful.training.recipes import Recipe
+from handful.training.run import LAST, Run
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +30,7 @@ class Lab:
     data: Path
     """Holds a folder for each data set."""
     output: Path
+    _: KW_ONLY
     backbone: str = "conv4"
     weights: Path | None = None
     """Finished runs, which are used as they are."""
@@ -35,52 +38,51 @@ class Lab:
     quick: bool = False
     episodes: int | None = None
 
-    @property
-    def suffix(self) -> str:
+    def file_name(self, *parts: str) -> str:
         """Keeps the files of the papers' schedules, and of trial runs, apart from the usual."""
-        return "-published" * self.published + "-quick" * self.quick
+        marks = ["published"] * self.published + ["quick"] * self.quick
+        return "-".join([*parts, *marks]).replace("/", "-")
 
     def data_set(self, name: str) -> Path:
         """The folder with that name, or the one copy of it, as `cub-100` is of `cub`."""
+        if not self.data.is_dir():
+            raise HandfulError(f"{self.data} is not a folder")
         found = sorted(self.data.glob(f"{name}/")) or sorted(self.data.glob(f"{name}-*/"))
         if len(found) != 1:
             raise HandfulError(
-                f"{self.data} must hold one folder called {name} or {name}-something, "
-                f"not {len(found)}; --data is the folder that holds the data sets"
+                f"--data must hold one folder called {name} or {name}-something; "
+                f"{self.data} has {some(each.name for each in found) or 'none'}"
             )
         if 0 < len(find_splits(found[0])) < 3:
             raise HandfulError(f"{found[0]} must hold train/, val/ and test/")
         return found[0]
 
     def require_data(self, experiment: Experiment) -> None:
-        """Missing or scarce data must not wait for hours of training to be noticed."""
-        for training in experiment.used_runs.values():
-            self.data_set(training.data)
+        """Missing, scarce or overlapping data must not wait for hours of training to show."""
         for table in experiment.tables:
-            novel, protocol = self.data_set(table.data), self._protocol(table)
-            protocol.draw(read_split(novel, table.split), max(table.shots), 1)
+            for name in dict.fromkeys(row.run for row in table.rows):
+                self._bench(table, experiment.runs[name], "").draw(max(table.shots), 1)
 
     def train(self, name: str, training: Training) -> tuple[Path, Run]:
         """A finished run and its folder. Only what is missing is trained."""
-        folder_name = f"{self.backbone}-{name}{self.suffix}".replace("/", "-")
-        if self.weights and (self.weights / folder_name / RECORD).exists():
-            if not (run := Run.read(self.weights / folder_name)).finished:
-                raise HandfulError(f"{self.weights / folder_name} has not finished training")
-            return self.weights / folder_name, run
+        data, folder_name = self.data_set(training.data), self.file_name(self.backbone, name)
         recipe = training.recipe_for(self.backbone, published=self.published)
-        folder = self.output / "runs" / folder_name
-        log.info("Pre-training %s", folder)
         recipe = recipe.but(**QUICK_RECIPE) if self.quick else recipe
-        return folder, pretrain(
-            self.data_set(training.data), folder, recipe, None, training.without
-        )
+        if self.weights and (folder := self.weights / folder_name).exists():
+            log.info("Using the weights in %s", folder)
+            classes = read_split(data, "train").without_classes(training.without).classes
+            return folder, _finished_run(folder, recipe, classes)
+        if self.weights:
+            log.info("%s has no %s, so it is trained", self.weights, folder_name)
+        folder = self.output / "runs" / folder_name
+        log.info("Backbone: %s", folder)
+        return folder, pretrain(data, folder, recipe, without=training.without)
 
-    def bench(self, table: Table, row: Row, training: Training, run: Path) -> Bench:
-        if row.epoch == "last" and (run / LAST).exists():
-            run = run / LAST
-        protocol = self._protocol(table).but(average=row.average)
-        novel, base = self.data_set(table.data), self.data_set(training.data)
-        return _bench(novel, run, protocol, base, training.without)
+    def bench(self, table: Table, row: Row, training: Training, trained: tuple[Path, Run]) -> Bench:
+        folder, run = trained
+        if row.epoch == "last" and run.best_epoch != len(run.epochs):
+            folder = folder / LAST
+        return self._bench(table, training, folder, row.average)
 
     def method(self, row: Row, steps: int | None = None) -> Method:
         method = parse_method(row.method, published=self.published)
@@ -94,10 +96,25 @@ class Lab:
         count = self.episodes or (QUICK_COUNT if self.quick else count)
         return bench.score(method, bench.draw(shots, count), journal)
 
-    def _protocol(self, table: Table) -> Protocol:
-        protocol = Protocol(split=table.split)
-        return protocol.but(queries=QUICK_COUNT) if self.quick else protocol
+    def _bench(
+        self, table: Table, training: Training, backbone: str | Path, average: bool = False
+    ) -> Bench:
+        protocol = Protocol(split=table.split, average=average)
+        protocol = protocol.but(queries=QUICK_COUNT) if self.quick else protocol
+        novel, base = self.data_set(table.data), self.data_set(training.data)
+        return _recent_bench(novel, backbone, protocol, base, training.without)
 
 
 # Filling a bench's caches takes a minute, and keeping them takes most of a gigabyte.
-_bench = lru_cache(maxsize=2)(Bench)
+_recent_bench = lru_cache(maxsize=2)(Bench)
+
+
+def _finished_run(folder: Path, recipe: Recipe, classes: list[str]) -> Run:
+    """The run in a folder, if it is the one that the experiment describes."""
+    run = Run.read(folder)
+    changed = [key for key, value in recipe if run.settings.get(key) != value]
+    changed += ["base classes"] * (sorted(read_encoder(folder).trained_on) != classes)
+    if changed or not run.finished:
+        fault = f"differs in its {some(changed)}" if changed else "has not finished"
+        raise HandfulError(f"{folder} is not the run that the experiment describes: it {fault}")
+    return run

@@ -34,7 +34,7 @@ class RunSummary(BaseModel):
 
 
 class Findings(BaseModel):
-    title: str
+    experiment: str
     backbone: str
     published_schedules: bool
     quick: bool
@@ -49,7 +49,7 @@ class Findings(BaseModel):
             for section in self.sections
             if section.cells
         ]
-        return "\n\n".join(parts)
+        return "\n\n".join(["A trial run, whose figures mean nothing."] * self.quick + parts)
 
 
 def _table(section: Section) -> str:

@@ -3,6 +3,8 @@
 import logging
 from pathlib import Path
 
+import matplotlib
+
 from handful.benchmark.runner import Bench
 from handful.benchmark.statistics import paired
 from handful.devices import describe_hardware
@@ -10,14 +12,19 @@ from handful.experiments import pictures
 from handful.experiments.definition import Experiment, Row, Table
 from handful.experiments.lab import Lab
 from handful.experiments.results import Cell, Findings, RunSummary, Section
-from handful.storage import replacing, write_atomically
+from handful.storage import replacing, require_writable, write_atomically
 from handful.training.run import Run
 
 log = logging.getLogger(__name__)
 
 
+@matplotlib.rc_context({"text.parse_math": False})  # labels are text, dollar signs and all
 def run_experiment(experiment: Experiment, name: str, lab: Lab) -> tuple[Findings, list[Path]]:
     """Returns what was found, and the files that say so."""
+    counted = [f"{lab.episodes}-episodes"] if lab.episodes else []
+    stem = lab.file_name(name, lab.backbone, *counted)
+    files = [lab.output / f"{stem}.json"]
+    require_writable(files[0], "an earlier result", lambda start: b'"experiment":' in start[:20])
     trained = _Trained(experiment, lab)
     sections = [
         Section(title=table.title, data=lab.data_set(table.data).name)
@@ -39,7 +46,7 @@ def run_experiment(experiment: Experiment, name: str, lab: Lab) -> tuple[Finding
             section.details = draw(panel, rows, table.shots[-1])
 
     findings = Findings(
-        title=experiment.title,
+        experiment=experiment.title,
         backbone=lab.backbone,
         published_schedules=lab.published,
         quick=lab.quick,
@@ -47,8 +54,6 @@ def run_experiment(experiment: Experiment, name: str, lab: Lab) -> tuple[Finding
         runs={run: trained.summary(run) for run in trained.runs},
         sections=sections,
     )
-    stem = f"{name}-{lab.backbone}{lab.suffix}".replace("/", "-")
-    files = [lab.output / f"{stem}.json"]
     write_atomically(files[0], findings.model_dump_json(indent=1).encode() + b"\n")
     if experiment.show != "table":
         files.append(lab.output / f"{stem}.png")
@@ -67,7 +72,7 @@ class _Trained:
         }
 
     def bench(self, table: Table, row: Row) -> Bench:
-        return self.lab.bench(table, row, self.trainings[row.run], self.runs[row.run][0])
+        return self.lab.bench(table, row, self.trainings[row.run], self.runs[row.run])
 
     def cells(self, table: Table) -> list[Cell]:
         lab, cells = self.lab, []

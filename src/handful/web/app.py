@@ -47,7 +47,7 @@ def folder_app(workspace: Workspace, title: str, hosts: Collection[str] = ()) ->
     @app.get("/state")
     def state(wait: bool = False) -> Response:
         snapshot = workspace.wait(SECONDS_BETWEEN_REPORTS) if wait else workspace.look()
-        return views.reply(views.folder_state(snapshot, title))
+        return views.reply(views.folder_state(snapshot, title, workspace.folder.history.last))
 
     return app
 
@@ -84,7 +84,7 @@ async def _explain(_: Request, error: Exception) -> Response:
             problem = error.errors()[0]
             status, message = 422, f"{' '.join(map(str, problem['loc']))}: {problem['msg']}"
         case OSError():
-            status, message = 500, f"the server's disk failed: {error.strerror}"
+            status, message = 500, f"the server cannot use its files: {error.strerror}"
         case _:
             status, message = 404 if isinstance(error, NotFoundError) else 400, str(error)
     return views.reply({"error": message}, status)

@@ -1,6 +1,7 @@
 """The routes that only a folder has: edits, thumbnails and downloads."""
 
 import io
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Body, Query, Request, Response
@@ -12,6 +13,8 @@ from handful.web.uploads import Uploads
 from handful.workspace.workspace import Workspace
 
 Text = Annotated[str, Body(embed=True)]
+# A photo that changes gets another id.
+KEEP_FOREVER = {"Cache-Control": "private, max-age=31536000, immutable"}
 
 
 def editing_routes(workspace: Workspace, uploads: Uploads) -> APIRouter:
@@ -26,33 +29,28 @@ def editing_routes(workspace: Workspace, uploads: Uploads) -> APIRouter:
         folder.rename_class(name, to)
 
     @router.post("/classes/remove")
-    def remove_class(name: Text) -> Response:
-        return views.reply(list(map(views.photo, folder.remove_class(name))))
+    def remove_class(name: Text) -> None:
+        folder.remove_class(name)
 
     @router.post("/photos")
-    async def add(request: Request, name: str, label: str | None = None) -> Response:
-        added = await uploads.receive(request, name, lambda file: workspace.add(file, name, label))
-        return views.reply(views.photo(*added))
+    async def add(
+        request: Request, name: str, label: str | None = None, batch: str | None = None
+    ) -> Response:
+        keep = partial(workspace.add, name=name, label=label, batch=batch)
+        return views.reply(views.photo(*await uploads.receive(request, name, keep)))
 
     @router.post("/photos/{id}/move")
-    def move(id: str, label: Annotated[str | None, Body(embed=True)] = None) -> Response:
-        return views.reply(views.photo(folder.move(id, label)))
+    def move(id: str, label: Annotated[str | None, Body(embed=True)] = None) -> None:
+        folder.move(id, label)
 
-    @router.post("/photos/{id}/remove")
-    def remove(id: str) -> Response:
-        return views.reply(views.photo(folder.remove(id)))
-
-    @router.post("/photos/{id}/restore")
-    def restore(id: str) -> Response:
-        return views.reply(views.photo(folder.restore(id)))
+    router.post("/photos/{id}/remove")(folder.remove)
+    router.post("/photos/{id}/restore")(folder.restore)
+    router.post("/undo")(lambda: views.reply(folder.undo()))
 
     @router.get("/photos/{id}")
     async def picture(id: str, size: Annotated[int, Query(ge=16, le=1024)] = 200) -> Response:
         content = await uploads.decode(lambda: thumbnail(folder.find(id).path, size))
-        forever = {
-            "Cache-Control": "private, max-age=31536000, immutable"
-        }  # as the id would change
-        return Response(content, headers=forever, media_type="image/jpeg")
+        return Response(content, headers=KEEP_FOREVER, media_type="image/jpeg")
 
     @router.get("/model.handful")
     def model() -> Response:

@@ -27,6 +27,8 @@ def serve(path: Path, host: str, port: int, other_hosts: Collection[str], backbo
             app = model_app(load(path), title, hosts)
         else:
             stack.enter_context(sole_writer(path))
+            if not path.exists():
+                log.info("Creating the folder %s", path)
             workspace = stack.enter_context(closing(Workspace(path, backbone)))
             app = folder_app(workspace, title, hosts)
             if not ipaddress.ip_address(address).is_loopback:

@@ -29,7 +29,7 @@ def model_state(model: Model, title: str) -> dict[str, Any]:
     return _summary(model, title) | {"editable": False, "classes": classes}
 
 
-def folder_state(snapshot: Snapshot, title: str) -> dict[str, Any]:
+def folder_state(snapshot: Snapshot, title: str, last_edit: str | None) -> dict[str, Any]:
     listing, lesson = snapshot.listing, snapshot.lesson
     ids = {entry.name: entry.id for entry in listing.labelled}
 
@@ -42,6 +42,7 @@ def folder_state(snapshot: Snapshot, title: str) -> dict[str, Any]:
     suspects = Assessment.of(lesson.model).suspects if lesson.model else []
     return _summary(lesson.model, title) | {
         "editable": True,
+        "last_edit": last_edit,
         "progress": snapshot.progress,
         "error": lesson.error,
         "classes": [

@@ -5,10 +5,9 @@ import os
 import shutil
 import threading
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 
 from handful.data.folders import (
@@ -16,11 +15,13 @@ from handful.data.folders import (
     UNSUPPORTED,
     class_name,
     contents,
+    find_splits,
     photos_in,
     refuse_splits,
 )
 from handful.errors import HandfulError, NotFoundError
 from handful.storage import fingerprint, replacing
+from handful.workspace.history import History, move_beside, numbered
 
 # Hidden, so that `handful fit` takes neither for a class.
 UNSORTED, REMOVED = ".unsorted", ".removed"
@@ -52,8 +53,9 @@ class Listing:
 class Folder:
     def __init__(self, root: Path) -> None:
         root.mkdir(parents=True, exist_ok=True)
-        refuse_splits(root)
-        self.root = root
+        if any(contents(split)[0] for split in find_splits(root).values()):  # else it is a class
+            refuse_splits(root)
+        self.root, self.history = root, History()
         self._lock = threading.RLock()
         self._entries: dict[str, Entry] = {}
 
@@ -67,8 +69,8 @@ class Folder:
                 classes.setdefault(label, []).extend(self._seen(photos_in(subfolder), label))
             if (self.root / UNSORTED).is_dir():
                 loose += photos_in(self.root / UNSORTED)
-            aside = (path for path in (self.root / REMOVED).rglob("*") if not path.is_dir())
-            listing = Listing(classes, self._seen(iter(loose)), self._seen(aside))
+            aside = [path for path in _files_in(self.root / REMOVED) if path.name[0] != "."]
+            listing = Listing(classes, self._seen(loose), self._seen(aside))
             everything = (*listing.labelled, *listing.unsorted, *listing.removed)
             self._entries = {entry.id: entry for entry in everything}
             return listing
@@ -81,72 +83,73 @@ class Folder:
 
     def create_class(self, name: str) -> None:
         with self._lock:
-            self._unused_class(name).mkdir()
+            path = self._unused_class(name)
+            self.history.begin(f"Created {path.name}").make_folder(path)
 
     def rename_class(self, old: str, new: str) -> None:
         with self._lock:
             source = self._class_folder(old)
-            source.rename(self._unused_class(new, besides=source))
+            target = self._unused_class(new, besides=source)
+            step = self.history.begin(f"Renamed {old} to {target.name}")
+            source.rename(target)
+            step.reversals.append(lambda: source.exists() or target.rename(source))
+            for path in _files_in(self._aside(source)):  # so that they return to this class
+                step.move(path, self._aside(target) / path.relative_to(self._aside(source)))
 
-    def remove_class(self, name: str) -> list[Entry]:
-        """Move its photos aside, and any other files with them, so that all can be restored."""
+    def remove_class(self, name: str) -> None:
+        """Move its photos aside, and any other files with them."""
         with self._lock:
             source = self._class_folder(name)
             if source.is_symlink():
                 raise HandfulError(f"'{name}' links to another folder; remove the link yourself")
-            paths = sorted(source.rglob("*"), reverse=True)  # each folder after what it holds
-            folders = [path for path in paths if path.is_dir() and not path.is_symlink()]
-            moved = [self._set_aside(path) for path in paths if path not in folders]
-            for folder in (*folders, source):
-                folder.rmdir()
-            return moved
+            step = self.history.begin(f"Removed {name}")
+            for path in _files_in(source):
+                step.move(path, self._aside(path))
+            for folder in sorted([source, *source.rglob("*")], reverse=True):
+                step.remove_empty_folder(folder)
 
-    def add(self, photo: Path, name: str, label: str | None) -> Entry:
-        """Copy a photo in. Once this returns, it is on disk."""
-        if Path(checked_name(name)).suffix.lower() in UNSUPPORTED:
+    def add(self, photo: Path, name: str, label: str | None, batch: str | None = None) -> Entry:
+        """Copy a photo in, unless it is there already. Once this returns, it is on disk."""
+        if Path(name := checked_name(name)).suffix.lower() in UNSUPPORTED:
             raise HandfulError(f"{name} is of a kind that cannot be read; export it as JPEG")
         with self._lock:
-            for target in _numbered(self._place(label) / checked_name(name)):
+            for target in numbered(self._place(label) / name):
                 if not os.path.lexists(target):
-                    with replacing(target) as scratch:
-                        shutil.copyfile(photo, scratch)
                     break
                 if target.is_file() and filecmp.cmp(photo, target, shallow=False):
-                    break
+                    return self._entry(target, label)
+            with replacing(target) as scratch:
+                shutil.copyfile(photo, scratch)
+            step = self.history.begin(f"Added photos to {label or 'be sorted'}", batch)
+            step.reversals.append(lambda: move_beside(target, self._aside(target)))
             return self._entry(target, label)
 
-    def move(self, id: str, label: str | None) -> Entry:
+    def move(self, id: str, label: str | None) -> None:
         """Into a class, or with None among the unsorted."""
         with self._lock:
             source, place = self.find(id).path, self._place(label)
-            target = source if source.parent == place else self._moved(source, place / source.name)
-            return self._entry(target, label)
+            if source.parent != place:
+                step = self.history.begin(f"Moved {source.name} to {label or 'be sorted'}")
+                step.move(source, place / source.name)
 
-    def remove(self, id: str) -> Entry:
+    def remove(self, id: str) -> None:
         with self._lock:
-            entry = self.find(id)
-            return entry if self._is_aside(entry.path) else self._set_aside(entry.path)
+            if not (source := self.find(id).path).is_relative_to(self.root / REMOVED):
+                self.history.begin(f"Removed {source.name}").move(source, self._aside(source))
 
-    def restore(self, id: str) -> Entry:
+    def restore(self, id: str) -> None:
         """Back to where it was removed from."""
         with self._lock:
-            source = self.find(id).path
-            if not self._is_aside(source):
-                raise HandfulError("that photo has not been removed")
-            home = self.root / source.relative_to(self.root / REMOVED)
-            return self._entry(self._moved(source, home))
+            if (source := self.find(id).path).is_relative_to(self.root / REMOVED):
+                home = self.root / source.relative_to(self.root / REMOVED)
+                self.history.begin(f"Put back {source.name}").move(source, home)
 
-    def _is_aside(self, path: Path) -> bool:
-        return path.is_relative_to(self.root / REMOVED)
+    def undo(self) -> str:
+        with self._lock:
+            return self.history.undo()
 
-    def _set_aside(self, path: Path) -> Entry:
-        return self._entry(self._moved(path, self.root / REMOVED / path.relative_to(self.root)))
-
-    def _moved(self, source: Path, wanted: Path) -> Path:
-        target = next(path for path in _numbered(wanted) if not os.path.lexists(path))
-        target.parent.mkdir(parents=True, exist_ok=True)
-        shutil.move(source, target)
-        return target
+    def _aside(self, path: Path) -> Path:
+        return self.root / REMOVED / path.relative_to(self.root)
 
     def _place(self, label: str | None) -> Path:
         return self.root / UNSORTED if label is None else self._class_folder(label)
@@ -165,7 +168,7 @@ class Folder:
                 raise HandfulError(f"the name '{path.name}' is taken")
         return self.root / name
 
-    def _seen(self, paths: Iterator[Path], label: str | None = None) -> list[Entry]:
+    def _seen(self, paths: Iterable[Path], label: str | None = None) -> list[Entry]:
         entries = []
         for path in paths:
             with suppress(FileNotFoundError):  # another program has just moved it
@@ -178,7 +181,9 @@ class Folder:
         except FileNotFoundError:  # a dead link is listed, and reported when it is read
             status = path.lstat()
         name = class_name("/".join(path.parts[len(self.root.parts) :]))
-        id = fingerprint(str(path), status.st_size, status.st_mtime_ns)[:16]
+        id = fingerprint(
+            str(path), status.st_ino, status.st_size, status.st_ctime_ns, status.st_mtime_ns
+        )[:16]
         entry = self._entries[id] = Entry(id, path, name, label, status.st_ctime_ns)
         return entry
 
@@ -197,7 +202,5 @@ def checked_name(text: str) -> str:
     return name
 
 
-def _numbered(path: Path) -> Iterator[Path]:
-    yield path
-    for number in count(2):
-        yield path.with_stem(f"{path.stem} ({number})")
+def _files_in(folder: Path) -> list[Path]:
+    return [path for path in folder.rglob("*") if path.is_symlink() or not path.is_dir()]

@@ -110,6 +110,7 @@ class Learner:
                 clash = f"Left out, as the same photo is in {first.label} and {other.label}."
                 problems |= {each.id: clash for each in (first, *others)}
             else:
+                problems |= {each.id: f"Counted once, with {first.name}." for each in others}
                 photos.append(
                     SupportPhoto(first.name, first.label or "", key, self._examples[key][1])
                 )

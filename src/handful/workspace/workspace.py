@@ -55,13 +55,15 @@ class Workspace:
             raise HandfulError(lesson.error or "there is no model until two classes have a photo")
         return lesson.model
 
-    def add(self, photo: Path, name: str, label: str | None) -> tuple[Entry, Prediction | None]:
+    def add(
+        self, photo: Path, name: str, label: str | None, batch: str | None = None
+    ) -> tuple[Entry, Prediction | None]:
         """Keep a photo if it can be read. One without a label is answered at once."""
         if label is not None:
             read_image(photo, 8)
-            return self.folder.add(photo, name, label), None
+            return self.folder.add(photo, name, label, batch), None
         features, model = self._learner.features(photo), self._lesson.model
-        entry = self.folder.add(photo, name, None)
+        entry = self.folder.add(photo, name, None, batch)
         return entry, model and model.classify(features, entry.name)
 
     def close(self) -> None:

@@ -1,98 +1,110 @@
 // Everything that the user can do to the folder.
 
-import { $, counted, fileName, h } from "./dom.js";
-import { announce, attempt, complain } from "./messages.js";
+import { $, h } from "./dom.js";
+import { announce, complain, forgive } from "./messages.js";
 import { post, refresh, request, store } from "./store.js";
 
-// A photo's id changes when it moves, and an earlier step's undo must still find it.
-const movedTo = new Map();
-function current(id) {
-  return movedTo.has(id) ? current(movedTo.get(id)) : id;
-}
-async function send(id, verb, body) {
-  const moved = await post(`photos/${id}/${verb}`, body);
-  movedTo.delete(moved.id);
-  if (moved.id !== id) movedTo.set(id, moved.id);
-  return moved;
+// Edits run in the order in which they were made, however fast the keys come.
+let queue = Promise.resolve();
+function enqueue(work) {
+  forgive();
+  return (queue = queue.then(work).catch(complain));
 }
 
-export const move = (photo, label) =>
-  attempt(async () => {
-    const { id } = await send(photo.id, "move", { label });
-    const back = () => send(current(id), "move", { label: photo.label });
-    announce(`Moved ${fileName(photo)} to ${label ?? "the new photos"}.`, back);
+function edit(path, body, photo) {
+  if (photo) store.dismissed.add(photo.id);
+  store.onchange();
+  return enqueue(async () => {
+    try {
+      await post(path, body).finally(() => refresh());
+    } catch (error) {
+      store.dismissed.delete(photo?.id);
+      store.onchange();
+      throw error;
+    }
+    announce(`${store.state.last_edit}.`, undo);
+    return true;
   });
+}
 
-export const remove = (photo) =>
-  attempt(async () => {
-    const { id } = await send(photo.id, "remove");
-    announce(`Removed ${fileName(photo)}.`, () => send(current(id), "restore"));
+export const move = (photo, label) => edit(`photos/${photo.id}/move`, { label }, photo);
+export const remove = (photo) => edit(`photos/${photo.id}/remove`, {}, photo);
+export const restore = (photo) => edit(`photos/${photo.id}/restore`, {}, photo);
+export const createClass = (name) => edit("classes/create", { name });
+export const removeClass = (name) => edit("classes/remove", { name });
+
+// Photos that are on their way to a class follow it to its new name.
+const renamed = new Map();
+export async function renameClass(name, to) {
+  if (await edit("classes/rename", { name, to })) renamed.set(name, to);
+}
+const isClass = (label) => store.state.classes.some(({ name }) => name === label);
+
+export function undo() {
+  return enqueue(async () => {
+    const before = new Set(store.state.unsorted.map(({ id }) => id));
+    announce(`Undone: ${await post("undo")}.`);
+    await refresh();
+    const returned = [...$("unsorted").children].find(({ photo }) => photo && !before.has(photo.id));
+    returned?.focus();
   });
+}
 
-export const restore = (photo) =>
-  attempt(async () => {
-    const { id } = await send(photo.id, "restore");
-    announce(`Put back ${fileName(photo)}.`, () => send(current(id), "remove"));
-  });
-
-export const createClass = (name, then) => attempt(() => post("classes/create", { name }).then(then));
-
-export const renameClass = (name, to) =>
-  attempt(async () => {
-    await post("classes/rename", { name, to });
-    announce(`Renamed ${name} to ${to}.`, () => post("classes/rename", { name: to, to: name }));
-  });
-
-export const removeClass = (name) =>
-  attempt(async () => {
-    const photos = await post("classes/remove", { name });
-    announce(`Removed ${name}.`, async () => {
-      if (!photos.length) await post("classes/create", { name });
-      for (const { id } of photos) await send(current(id), "restore");
-    });
-  });
-
-// Into a class, or with no label to be sorted. A saved model keeps nothing, so the page does.
+// Into a class, which is created if it is new, or with no label to be sorted.
 export async function upload(files, label = null) {
-  $("errors").replaceChildren();
-  const queue = [...files];
+  const waiting = [...files];
+  await enqueue(() => {});
+  if (label !== null && !isClass(label) && !renamed.has(label) && !(await createClass(label))) return;
   const tally = (store.uploading ??= { done: 0, total: 0 });
-  tally.total += queue.length;
-  let added = 0;
+  tally.total += waiting.length;
+  const batch = Math.random();
+  let sent = 0;
   async function work() {
-    for (let file; (file = queue.shift()); ) {
-      await sendFile(file, label).then(() => added++, complain);
+    for (let file; (file = waiting.shift()); ) {
+      await queue;
+      await send(file, isClass(label) ? label : renamed.get(label), batch).then(() => sent++, complain);
       if (++tally.done === tally.total) store.uploading = null;
       store.onchange();
     }
   }
+  const known = photoCount();
   store.onchange();
   await Promise.all([work(), work()]);
-  if (added && label !== null) announce(`Added ${counted(added, "photo")} to ${label}.`);
   await refresh();
+  if (!sent || !store.state.editable) return;
+  if (photoCount() === known) announce("Those photos were there already.");
+  else announce(`${store.state.last_edit}.`, undo);
 }
 
-async function sendFile(file, label) {
+function photoCount() {
+  const { classes, unsorted = [] } = store.state;
+  return classes.reduce((sum, { count }) => sum + count, unsorted.length);
+}
+
+async function send(file, label, batch) {
   const { editable, max_megabytes } = store.state;
   if (file.size > max_megabytes * 1e6) {
     throw new Error(`cannot add ${file.name}: it is over the limit of ${max_megabytes} MB`);
   }
-  const query = new URLSearchParams({ name: file.name, ...(label !== null && { label }) });
+  const query = new URLSearchParams({ name: file.name, batch, ...(label && { label }) });
   const reply = await post(`${editable ? "photos" : "predict"}?${query}`, file);
   if (!editable) {
     const url = URL.createObjectURL(file);
     store.tried.push({ id: url, url, name: file.name, answer: reply });
-  } else if (label === null && !store.state.unsorted.some(({ id }) => id === reply.id)) {
+  } else if (!label && !store.state.unsorted.some(({ id }) => id === reply.id)) {
     store.state.unsorted.unshift(reply);
   }
 }
 
 export async function download(name, path, body) {
   announce(`Preparing ${name}…`);
-  await attempt(async () => {
+  await enqueue(() => {});
+  try {
     const href = URL.createObjectURL(await (await request(path, body)).blob());
     h("a", { href, download: name }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
     announce(`Downloaded ${name}.`);
-  });
+  } catch (error) {
+    complain(error);
+  }
 }

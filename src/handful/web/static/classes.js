@@ -4,6 +4,7 @@ import { removeClass, renameClass } from "./actions.js";
 import { $, counted, h, showEach, showSome } from "./dom.js";
 import { acceptDrops, choose, draggable } from "./dropping.js";
 import { tile } from "./photos.js";
+import { staying } from "./store.js";
 
 const TILES = 13;
 const CLASSES = 50;
@@ -11,12 +12,8 @@ const CLASSES = 50;
 export function showClasses({ classes, editable }) {
   const byName = new Map(classes.map((each) => [each.name, each]));
   const names = classes.map(({ name }, index) => ({ name, key: index < 9 && `${index + 1}` }));
-  showSome($("classes"), names, CLASSES, (item) => {
-    const panel = editable ? editablePanel(item) : fixedPanel(item);
-    fill(panel, byName.get(item.name));
-    return Object.assign(panel, { label: item.name });
-  });
-  for (const panel of $("classes").querySelectorAll(".class")) fill(panel, byName.get(panel.label));
+  showSome($("classes"), names, CLASSES, editable ? editablePanel : fixedPanel);
+  for (const panel of $("classes").querySelectorAll(".class")) fill(panel, byName.get(panel.ariaLabel));
 }
 
 function fill(panel, { count, photos }) {
@@ -24,13 +21,13 @@ function fill(panel, { count, photos }) {
   const [tiles, problems] = panel.querySelectorAll(".tiles, .problem");
   if (!tiles) return;
   panel.querySelector(".hint").hidden = count > 0;
-  showSome(tiles, photos, TILES, (photo) => draggable(tile(photo), photo));
+  showSome(tiles, staying(photos), TILES, (photo) => draggable(tile(photo), photo));
   const faulty = photos.filter(({ problem }) => problem).slice(0, 3);
   showEach(problems, faulty, ({ name, problem }) => h("p", {}, `${name}: ${problem}`));
 }
 
 function fixedPanel({ name }) {
-  return h("section.class.row", {}, h("h3", {}, name), h("small"));
+  return h("section.class.row", { ariaLabel: name }, h("h3", {}, name), h("small"));
 }
 
 function editablePanel({ name, key }) {

@@ -1,8 +1,11 @@
 // Elements are built from nodes and strings, never from markup, so names stay text.
 
+import { store } from "./store.js";
+
 export const $ = (id) => document.getElementById(id);
 export const percent = (share) => `${Math.min(99, Math.round(100 * share))}%`;
 export const counted = (count, noun) => `${count.toLocaleString()} ${noun}${count === 1 ? "" : "s"}`;
+export const sentence = (text) => text.replace(/^./, (first) => first.toUpperCase());
 export const fileName = (photo) => photo.name.split("/").pop();
 
 export function h(tag, properties = {}, ...children) {
@@ -31,8 +34,8 @@ export function showEach(parent, items, build) {
 export function showSome(parent, items, page, build) {
   parent.limit ??= page;
   parent.showMore = () => {
-    parent.limit += 4 * page;
-    showSome(parent, items, page, build);
+    if (parent.limit < items.length) parent.limit += 4 * page;
+    store.onchange();
   };
   const more = items.length - parent.limit;
   showEach(parent, [...items.slice(0, parent.limit), ...(more > 0 ? [{ more }] : [])], (item) =>

@@ -3,8 +3,9 @@
 import { move, upload } from "./actions.js";
 import { $ } from "./dom.js";
 import { complain } from "./messages.js";
+import { store } from "./store.js";
 
-const CLUTTER = /^\.|^(Thumbs\.db|desktop\.ini|__MACOSX|@eaDir)$|\.(txt|xmp|aae|json|xml|csv)$/i;
+const NOT_PHOTOS = /^\.|^(Thumbs\.db|desktop\.ini|__MACOSX|@eaDir)$|\.(txt|xmp|aae|json|xml|csv)$/i;
 let dragged = null;
 
 export function choose(label) {
@@ -26,31 +27,50 @@ export function draggable(element, photo) {
 export function acceptDrops(element, label) {
   element.ondragover = () => element.classList.add("over");
   element.ondragleave = () => element.classList.remove("over");
-  element.ondrop = async ({ dataTransfer }) => {
+  element.ondrop = async (event) => {
+    event.preventDefault();
+    event.stopPropagation();
     element.classList.remove("over");
     const photo = dragged;
     dragged = null;
     if (photo) return photo.label === label || move(photo, label);
-    const sources = [...dataTransfer.items]
-      .filter(({ kind }) => kind === "file")
-      .map((item) => item.webkitGetAsEntry() ?? item.getAsFile());
-    const files = (await Promise.all(sources.map(filesIn))).flat();
+    const files = (await Promise.all(dropped(event).map(filesIn))).flat();
     if (files.length) upload(files, label);
     else complain(new Error("that holds no photos"));
   };
   return element;
 }
 
+// Anywhere else, a folder becomes a class, and a folder of folders several.
+addEventListener("dragover", (event) => event.preventDefault());
+addEventListener("drop", async (event) => {
+  event.preventDefault();
+  if (dragged) return;
+  let folders = dropped(event);
+  if (!store.state.editable || !folders.length || !folders.every(({ isDirectory }) => isDirectory)) {
+    return complain(new Error("drop photos on a class, or on New photos"));
+  }
+  const inner = folders.length === 1 ? await entriesIn(folders[0]) : [];
+  if (inner.length && inner.every(({ isDirectory }) => isDirectory)) folders = inner;
+  for (const folder of folders) await upload(await filesIn(folder), folder.name.normalize());
+});
+
+function dropped({ dataTransfer }) {
+  const items = [...dataTransfer.items].filter(({ kind }) => kind === "file");
+  return items.map((item) => item.webkitGetAsEntry() ?? item.getAsFile());
+}
+
 async function filesIn(source) {
   if (source instanceof File) return [source];
   if (source.isFile) return [await new Promise((resolve, reject) => source.file(resolve, reject))];
-  const reader = source.createReader();
-  const files = [];
-  for (let batch; (batch = await new Promise((resolve) => reader.readEntries(resolve))).length; ) {
-    for (const entry of batch) if (!CLUTTER.test(entry.name)) files.push(...(await filesIn(entry)));
-  }
-  return files;
+  return (await Promise.all((await entriesIn(source)).map(filesIn))).flat();
 }
 
-// Otherwise a drop that misses its target makes the browser leave the page for the photo.
-for (const name of ["dragover", "drop"]) addEventListener(name, (event) => event.preventDefault());
+async function entriesIn(folder) {
+  const reader = folder.createReader();
+  const entries = [];
+  for (let batch; (batch = await new Promise((resolve) => reader.readEntries(resolve))).length; ) {
+    entries.push(...batch.filter(({ name }) => !NOT_PHOTOS.test(name)));
+  }
+  return entries;
+}

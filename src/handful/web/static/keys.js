@@ -1,8 +1,7 @@
 // Sorting from the keyboard. Keys act on the photo that has the focus.
 
-import { move, remove } from "./actions.js";
+import { move, remove, undo } from "./actions.js";
 import { $ } from "./dom.js";
-import { undo } from "./messages.js";
 import { store } from "./store.js";
 
 const STEPS = { ArrowUp: -1, ArrowLeft: -1, ArrowDown: 1, ArrowRight: 1 };
@@ -26,7 +25,7 @@ addEventListener("keydown", (event) => {
   const element = focused();
   const command = event.ctrlKey || event.metaKey;
   let action;
-  if (key.toLowerCase() === (command ? "z" : "u")) action = undo;
+  if (key.toLowerCase() === (command ? "z" : "u") && store.state.editable) action = undo;
   else if (command) return;
   else if (key in STEPS && element) action = () => step(element, STEPS[key]);
   else if (element && store.state.editable && !element.closest("#removed")) action = edit(element, event);
@@ -36,6 +35,7 @@ addEventListener("keydown", (event) => {
 });
 
 function step(element, by) {
+  if (by > 0 && !element.nextElementSibling?.photo) element.parentElement.showMore();
   (by < 0 ? element.previousElementSibling : element.nextElementSibling)?.focus();
 }
 

@@ -2,35 +2,39 @@
 
 import { createClass, download, restore } from "./actions.js";
 import { showClasses } from "./classes.js";
-import { $, counted, h, showEach, showSome } from "./dom.js";
+import { $, counted, h, sentence, showEach, showSome } from "./dom.js";
 import { acceptDrops, choose } from "./dropping.js";
 import { keepingFocus } from "./keys.js";
 import { answerCard, suspectCard, tile } from "./photos.js";
-import { refresh, store } from "./store.js";
+import { refresh, staying, store } from "./store.js";
 
 const CARDS = 20;
 const SUSPECTS = 2;
 
 function unsorted() {
   const certainty = ({ answer }) => (answer.status === "ok") + answer.confidence;
-  return store.state.unsorted ?? store.tried.toSorted((a, b) => certainty(a) - certainty(b));
+  if (store.state.editable) return staying(store.state.unsorted);
+  return store.tried.toSorted((a, b) => certainty(a) - certainty(b));
 }
 
-function showSummary({ verdict, notes, error, classes, progress }) {
+function headline({ verdict, error, classes, progress }) {
+  if (store.trouble) return `${sentence(store.trouble)}.`;
+  if (error) return `Cannot learn: ${error}.`;
+  if (verdict) return verdict;
+  if (classes.length < 2) return "Name at least two classes to begin.";
   const stocked = classes.filter(({ count }) => count).length;
-  const next = classes.length < 2 ? "Name at least two classes to begin." : "Add photos to at least two classes.";
-  $("verdict").textContent = store.offline
-    ? "The server does not answer. Your photos are safe; start it again, and this page will go on."
-    : error
-      ? `Cannot learn: ${error}.`
-      : (verdict ?? (progress && stocked > 1 ? "Learning your classes…" : next));
-  const help = "Handful learns each class from a few photos, and then sorts new ones for you.";
+  return progress && stocked > 1 ? "Learning your classes…" : "Add photos to at least two classes.";
+}
+
+function showSummary({ verdict, notes, progress }) {
+  $("verdict").textContent = headline(store.state);
+  const help = "Handful learns each class from a few photos, and then sorts new ones for you. If your photos are in a folder for each class, drop those folders here.";
   showEach($("notes"), verdict ? notes : [help], (note) => h("p", {}, note));
 
   const [verb, done, total] = store.uploading
     ? ["Adding", store.uploading.done, store.uploading.total]
     : ["Reading", ...(progress ?? [])];
-  $("work").classList.toggle("busy", total !== undefined && !store.offline);
+  $("work").classList.toggle("busy", total !== undefined && !store.trouble);
   $("work-text").textContent = done < total ? `${verb} photo ${done + 1} of ${total}` : "Learning";
   $("work").querySelector("progress").value = done < total ? done / total : 1;
 }
@@ -47,7 +51,8 @@ function showUnsorted(photos) {
 function show() {
   const { state } = store;
   if (!state) return;
-  const { suspects = [], removed = [] } = state;
+  const suspects = staying(state.suspects).filter(({ id }) => !store.trusted.has(id));
+  const removed = staying(state.removed);
   document.body.classList.toggle("read-only", !state.editable);
   document.title = `${state.title} · Handful`;
   $("title").textContent = state.title;
@@ -66,7 +71,8 @@ $("new-class").onsubmit = (event) => {
   event.preventDefault();
   const field = event.target.elements.name;
   const name = field.value;
-  createClass(name, () => field.value === name && (field.value = ""));
+  field.value = "";
+  createClass(name).then((done) => done || (field.value ||= name));
 };
 $("choose-unsorted").onclick = () => choose(null);
 acceptDrops($("sort"), null);

@@ -1,37 +1,22 @@
-// What was just done, with a way back; and what went wrong.
+// What was just done, and what went wrong.
 
-import { $, h } from "./dom.js";
-import { refresh } from "./store.js";
+import { $, h, sentence } from "./dom.js";
 
 const MAX_ERRORS = 20;
-const history = [];
 let fading;
 
 export function complain(error) {
   const box = $("errors");
-  if (!box.firstChild) box.append(h("button", { onclick: () => box.replaceChildren() }, "Dismiss"));
-  if (box.children.length <= MAX_ERRORS) {
-    box.lastChild.before(h("p", {}, error.message.replace(/^./, (first) => first.toUpperCase())));
-  }
+  if (!box.firstChild) box.append(h("button", { onclick: forgive }, "Dismiss"));
+  if (box.children.length <= MAX_ERRORS) box.lastChild.before(h("p", {}, sentence(error.message)));
 }
 
-export function announce(text, reverse) {
-  if (reverse) history.push(reverse);
-  $("notice").replaceChildren(text, reverse ? h("button", { onclick: undo }, "Undo") : "");
+export function forgive() {
+  $("errors").replaceChildren();
+}
+
+export function announce(text, undo) {
+  $("notice").replaceChildren(text, undo ? h("button", { onclick: undo }, "Undo") : "");
   clearTimeout(fading);
   fading = setTimeout(() => $("notice").replaceChildren(), 8000);
-}
-
-export async function attempt(work) {
-  $("errors").replaceChildren();
-  await work().catch(complain);
-  await refresh();
-}
-
-export function undo() {
-  return attempt(async () => {
-    const reverse = history.pop();
-    await reverse?.();
-    announce(reverse ? "Undone." : "There is nothing to undo.");
-  });
 }

@@ -17,10 +17,15 @@ export function tile(photo, onclick = () => enlarge(photo)) {
 
 export function suspectCard(photo) {
   const { label, guess, confidence } = photo;
+  const keep = h("button", {}, "It is right");
+  keep.onclick = () => {
+    store.trusted.add(photo.id);
+    store.onchange();
+  };
   return card(photo, guess, [
     h("p", {}, "In ", h("strong", {}, label), ", but looks like ", h("strong", {}, guess), ` (${percent(confidence)})`),
     h("small", {}, photo.name),
-    h("p.row", {}, moveButton(photo, guess, `Move to ${guess}`, ".primary"), ...otherButtons(photo)),
+    h("p.row", {}, moveButton(photo, guess, `Move to ${guess}`, ".primary"), keep, otherButtons(photo)),
   ]);
 }
 

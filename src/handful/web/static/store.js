@@ -1,8 +1,18 @@
-// The server's state, kept fresh. The folder is the record, so the page holds nothing of its own.
+// The server's state, kept fresh, and the little that only this page knows.
 
 const IDLE_MILLISECONDS = 2000;
 
-export const store = { state: null, offline: false, uploading: null, tried: [], onchange() {} };
+export const store = {
+  state: null,
+  trouble: null,  // why the state could not be had
+  uploading: null,
+  tried: [],  // the photos that a saved model was asked about, as the server keeps none
+  dismissed: new Set(),  // ids of photos that are on their way elsewhere
+  trusted: new Set(),  // ids of suspects that the user vouched for
+  onchange() {},
+};
+
+export const staying = (photos = []) => photos.filter(({ id }) => !store.dismissed.has(id));
 
 export async function request(path, body) {
   const json = body !== undefined && !(body instanceof Blob);
@@ -10,7 +20,7 @@ export async function request(path, body) {
     method: body === undefined ? "GET" : "POST",
     headers: json ? { "Content-Type": "application/json" } : {},
     body: json ? JSON.stringify(body) : body,
-  }).catch(() => Promise.reject(new Error("the server does not answer")));
+  }).catch(() => Promise.reject(new Error("the server does not answer. Start it again, and this page will go on")));
   if (!response.ok) throw new Error((await response.json()).error);
   return response;
 }
@@ -24,9 +34,10 @@ let timer;
 export async function refresh(wait = false) {
   clearTimeout(timer);
   const mine = ++latest;
-  const state = await request(`state?wait=${wait}`).then((reply) => reply.json()).catch(() => null);
+  const reply = request(`state?wait=${wait}`).then((response) => response.json());
+  const [state, error] = await reply.then((value) => [value], (reason) => [null, reason]);
   if (mine !== latest) return;
-  store.offline = !state;
+  store.trouble = error?.message;
   store.state = state ?? store.state;
   store.onchange();
   if (state?.progress) refresh(true);
