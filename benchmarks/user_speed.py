@@ -12,6 +12,8 @@ import numpy as np
 from measure import HERE, copy_classes, process, record, some
 from PIL import Image
 
+from handful import load
+
 data, parts = Path(sys.argv[1]), sys.argv[2:] or ["ratios", "thorough", "scale"]
 scratch = tempfile.TemporaryDirectory()
 work = Path(scratch.name)
@@ -73,8 +75,8 @@ if "ratios" in parts:
         compare(name, theirs, min(handful("predict", model, inputs) for _ in range(repeats)))
 if "thorough" in parts:
     fifty = folder("fifty", some(data, "omniglot/test/*", 10, 0, 5))
-    cost = handful("fit", fifty, "-o", work / "tuned.handful", "--method", "fine-tune")
-    record("user_speed", tune_50=cost._asdict())  # --thorough, when it keeps the tuning
+    cost = handful("fit", fifty, "-o", work / "tuned.handful", "--thorough")
+    record("user_speed", thorough_50=cost._asdict() | {"tuned": load(work / "tuned.handful").tuned})
 if "scale" in parts:
     mini, omniglot = "mini-imagenet/train/*", "omniglot/*/*"
     fits = {

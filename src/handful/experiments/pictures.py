@@ -27,7 +27,7 @@ Aligners = Mapping[str, tuple[Bench, Method]]
 
 def canvas(count: int) -> tuple[Figure, list[SubFigure]]:
     figure = Figure(figsize=(11, 5.5 * count), dpi=80, layout="constrained")
-    return figure, [figure.add_subfigure(cell) for cell in figure.add_gridspec(count, 1)]
+    return figure, list(figure.subfigures(count, 1, squeeze=False)[:, 0])
 
 
 def by_steps(panel: SubFigure, cells: Sequence[Cell]) -> None:

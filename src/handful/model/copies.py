@@ -61,7 +61,7 @@ def first_copies(features: Floats, hashes: Sequence[str], labels: Indices) -> In
     first = np.arange(len(labels))
     for label in np.unique(labels):
         rows = np.flatnonzero(labels == label)
-        own = [hashes[row] for row in rows]
+        own = [hashes[row] for row in rows.tolist()]
         members = Originals(features[:, rows], own)
         for block in np.array_split(np.arange(len(rows)), range(1024, len(rows), 1024)):
             found = members.matches(members.features[block], [own[each] for each in block.tolist()])

@@ -61,7 +61,7 @@ class Learner:
         require_within_limits([entry.label or "" for entry in listing.labelled], at_least=0)
         new = [entry for entry in listing.labelled if self._digest(entry) not in self._examples]
         new += [entry for entry in listing.unsorted if self._digest(entry) not in self._features]
-        problems = {}
+        problems: dict[str, str] = {}
         for done, (entry, problem) in enumerate(zip(new, stream(self._read, new), strict=True), 1):
             problems |= {entry.id: problem} if problem else {}
             report(done, len(new))

@@ -64,7 +64,7 @@ class Workspace:
             return self.folder.add(photo, name, label, batch), None
         features, model = self._learner.features(photo), self._lesson.model
         entry = self.folder.add(photo, name, None, batch)
-        return entry, model and model.classify(features, entry.name)
+        return entry, model.classify(features, entry.name) if model else None
 
     def close(self) -> None:
         with self._changed:
