@@ -21,7 +21,7 @@ from handful.training.run import LAST, Run
 
 log = logging.getLogger(__name__)
 
-QUICK_RECIPE = {"size": 32, "epochs": 2, "val_episodes": 2}
+QUICK_RECIPE = {"size": 32, "epochs": 1, "optimizer": "adam", "val_episodes": 2}
 QUICK_COUNT = 2
 
 
