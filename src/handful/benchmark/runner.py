@@ -106,10 +106,10 @@ class Bench:
         if not (method.needs_base or (self._base and method.uses_base)):
             return None
         if not self.base_photos:
-            raise HandfulError(
-                f"{method.name} needs base classes other than the novel ones: give {self._data} "
-                "a train/ folder, or name them with --base"
-            )
+            fault = f"{self._data} has no train/ folder"
+            if self.protocol.split == "train":
+                fault = "the novel classes overlap with the base classes"
+            raise HandfulError(f"{fault}; give {method.name} others with --base")
         return self._base_bank
 
     @cached_property
