@@ -4,6 +4,7 @@ import re
 import shlex
 import shutil
 from pathlib import Path
+from runpy import run_path
 
 import pytest
 from pictures import picture, write_classes
@@ -59,3 +60,9 @@ def test_the_example_of_a_method_runs(data, backbone, tmp_path, monkeypatch, cap
 def test_the_example_of_an_experiment_is_valid(tmp_path):
     (tmp_path / "wide.toml").write_text(*blocks("docs/reproduce.md", "toml"))
     assert list(read_experiment(str(tmp_path / "wide.toml")).used_runs) == ["arcmax-short", "wide"]
+
+
+def test_the_papers_page_shows_the_result_files():
+    assert run_path(ROOT / "benchmarks/papers_page.py")["page"]() == (
+        ROOT / "docs/papers.md"
+    ).read_text("utf-8")
