@@ -28,7 +28,7 @@ scratch = tempfile.TemporaryDirectory()
 work = Path(scratch.name)
 expect.set_options(timeout=900_000)
 
-# Milliseconds from a key press until the photo has left the list, and until the model has learnt
+# Milliseconds from a key press until the server confirms the move, and until the model has learnt
 # from it and the page shows the new answers and estimate.
 CORRECTION = """async () => {
   const card = document.querySelector("#unsorted .card"), start = performance.now();
@@ -36,9 +36,11 @@ CORRECTION = """async () => {
     while (!done()) await new Promise((resolve) => setTimeout(resolve, 4));
     return performance.now() - start;
   };
+  const notice = document.querySelector("#notice");
+  notice.replaceChildren();
   card.focus();
   card.dispatchEvent(new KeyboardEvent("keydown", { key: "1", bubbles: true }));
-  const moved = await until(() => !card.isConnected);
+  const moved = await until(() => notice.textContent.startsWith("Moved"));
   return [moved, await until(() => !document.querySelector("#work.busy"))];
 }"""
 
