@@ -8,6 +8,8 @@ import torch
 
 from handful import HandfulError
 from handful.benchmark.runner import Protocol, benchmark
+from handful.data.arrays import cached_pixels
+from handful.data.splits import read_split
 from handful.encoders.loading import load_encoder
 from handful.storage import sole_writer
 from handful.training import loop
@@ -76,6 +78,14 @@ def test_it_stops_early_and_keeps_the_best_epoch(data, tmp_path, monkeypatch):
     assert load_encoder(tmp_path / "last").fingerprint() == fingerprints[-1]
 
 
+def test_the_kept_statistics_are_those_of_plain_photos(data, tmp_path):
+    pretrain(data, tmp_path, Recipe(**TINY, jitter=1, min_area=0.1).but(epochs=1, batch_size=999))
+    standardise, block = load_encoder(tmp_path).cpu().blocks[0]
+    pixels = torch.tensor(cached_pixels(read_split(data, "train"), 32))
+    maps = torch.max_pool2d(block.conv(standardise(pixels)), 2)
+    torch.testing.assert_close(block.norm.running_var, maps.var((0, 2, 3)), rtol=0.03, atol=0)
+
+
 def test_the_window_scales_with_the_run():
     falling, paper = list(range(100, 0, -1)), RECIPES["associative-alignment"]
     assert should_stop(falling, paper) and not should_stop(falling[:99], paper)
@@ -133,4 +143,6 @@ def test_a_run_goes_on_from_another_and_remembers_what_both_saw(data, tmp_path):
     pretrain(data / "val", tmp_path / "second", onward, val=data / "test")
     first, second = (load_encoder(tmp_path / name) for name in ("first", "second"))
     assert len(second.trained_on) == 9
+    settings = Run.read(tmp_path / "second").settings
+    assert (settings["backbone"], settings["start"]) == ("conv4", first.fingerprint())
     torch.testing.assert_close(second.blocks[1].conv.weight, first.blocks[1].conv.weight)

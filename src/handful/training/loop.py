@@ -12,6 +12,7 @@ import numpy as np
 import torch
 from lightning_fabric import Fabric
 from torch import Tensor
+from torch.optim.swa_utils import update_bn
 
 from handful.data.arrays import cached_pixels
 from handful.data.batches import augment
@@ -32,6 +33,8 @@ from handful.training.validation import Validation, should_stop
 
 log = logging.getLogger(__name__)
 
+SETTLING_BATCHES = 12
+
 
 def pretrain(
     data: Path, output: Path, recipe: Recipe, val: Path | None = None, without: Collection[str] = ()
@@ -42,8 +45,8 @@ def pretrain(
     """
     start = read_encoder(Path(recipe.backbone)) if Path(recipe.backbone).is_dir() else None
     if start:
-        recipe = recipe.but(size=start.size)
-    if (start.name if start else recipe.backbone) not in CONVNETS:  # many timm models take one size
+        recipe = recipe.but(backbone=start.name, size=start.size)
+    if recipe.backbone not in CONVNETS:  # many timm models take one size
         recipe = recipe.but(small_share=0)
     train = read_domain(data, "train") if val else read_split(data, "train")
     train = train.without_classes(without)
@@ -51,6 +54,7 @@ def pretrain(
     fabric = launch()
     with sole_writer(output) if fabric.is_global_zero else nullcontext():
         settings = dict(recipe) | {
+            "start": start and start.fingerprint(),
             "data": train.fingerprint,
             "val": held_out.fingerprint,
             "processes": fabric.world_size,
@@ -111,6 +115,7 @@ class Trainer:
                     losses.append(loss)
                     bar.update(costs[epoch] / self.steps_per_epoch)
                 size = recipe.size_at(epoch)
+                self.settle_statistics(size)
                 accuracy = self.validate(validation, size)
                 seconds = time.perf_counter() - start
                 run.epochs.append(
@@ -119,7 +124,17 @@ class Trainer:
                 run.stopped_early = should_stop([each.accuracy for each in run.epochs], recipe)
                 run.finished = run.stopped_early or len(run.epochs) == recipe.epochs
                 self.save(run, folder)
+        # Nobody leaves before the run is saved. A process that exits straight after an exchange
+        # aborts, if gloo's thread is still releasing its tensors.
+        self.fabric.barrier()
         return run
+
+    def settle_statistics(self, size: int) -> None:
+        """BatchNorm has tracked crops, which are larger and softer than the photos it will meet."""
+        pixels = cached_pixels(self.photos, size)
+        batches = draw_batches(self.photos, self.recipe, 1, epoch=0)[:SETTLING_BATCHES, 0]
+        plain = (torch.from_numpy(pixels[rows]) for rows in batches)
+        update_bn(plain, self.encoder, self.fabric.device)
 
     def validate(self, validation: Validation, size: int) -> float:
         features = self.encoder.eval().embed(cached_pixels(validation.photos, size))

@@ -32,7 +32,7 @@ class Epoch(BaseModel):
 class Run(BaseModel):
     format: int = FORMAT
     settings: dict[str, Any]
-    """The recipe, the data's fingerprints and the number of processes."""
+    """The recipe, the fingerprints of the data and of any starting weights, and the processes."""
     epochs: list[Epoch] = []
     finished: bool = False
     stopped_early: bool = False
