@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 from PIL import Image
 
 import handful
@@ -13,6 +14,7 @@ from handful.data.labelled import LabelledPhotos
 from handful.data.splits import read_split
 from handful.encoders.loading import load_encoder
 from handful.features import FeatureBank
+from handful.heads import unit
 from handful.methods import METHODS, parse_method
 from handful.model.export import exported_graph
 from handful.runtime.embedder import open_session
@@ -89,6 +91,20 @@ def test_the_shared_encoder_is_unchanged(method, episodes, bank, base):
     assert bank.encoder.fingerprint() == before
     assert not any(module.training for module in bank.encoder.modules())
     assert [back.fingerprint() != before for back in fitted.backs] == [True] * method.tunes
+
+
+def test_alignment_keeps_its_share_of_the_tuning(episodes, bank, base):
+    def fit(text):
+        method = parse_method(text)
+        return method.fit(support_for(method, episodes[:1], bank, base))
+
+    none, part, whole = (fit(f"centroid-alignment:steps=2,keep={keep}") for keep in (0, 0.25, 1))
+    np.testing.assert_allclose(none.head.weight, unit(fit("prototypes").head.weight), atol=1e-3)
+    start, tuned = bank.encoder.back(1).state_dict(), whole.backs[0].state_dict()
+    for name, kept in part.backs[0].state_dict().items():
+        if kept.is_floating_point():
+            assert not tuned[name].equal(start[name])
+            torch.testing.assert_close(kept, 0.75 * start[name] + 0.25 * tuned[name])
 
 
 def test_one_shot_gives_finite_scores(method, bank, base):

@@ -102,8 +102,8 @@ def test_training_in_the_span_equals_training_outside_it():
     torch.testing.assert_close(train(Span(features)), dense, atol=2e-3, rtol=0)
 
 
-def related(winners, labels, ways, per_class):
-    found = related_bases(np.eye(ways)[winners], np.array(labels), per_class)
+def related(winners, labels, ways, per_class, pool="won"):
+    found = related_bases(np.eye(ways)[winners], np.array(labels), per_class, pool)
     return [rows.tolist() for rows in found]
 
 
@@ -112,17 +112,25 @@ def test_novel_classes_take_their_best_free_bases_and_keep_the_photos_they_win()
     assert related([1, 1, 0, 0, 0, 1, 0, 1, 1], labels, 2, 1) == [[3, 4], [0, 1]]
 
 
+def test_a_pool_of_classes_takes_lost_photos_too_and_favours_the_class_that_is_won_most():
+    winners = [1] * 4 + [0] * 4 + [1] * 6 + [0] * 2 + [1] * 16  # half, a quarter, none and none
+    first, _ = related(winners, np.repeat(range(4), 8), 2, 2, "classes")
+    assert first == [*range(8), 8]
+
+
 def test_b_shrinks_to_fit_a_small_base():
     assert related([0, 0, 0, 1], [0, 0, 1, 1], 2, 10) == [[0, 1], [3]]
 
 
-def test_no_pool_is_empty_even_with_fewer_bases_than_ways():
-    assert all(related([0, 0, 0, 0], [0, 0, 1, 1], 3, 10))
+@pytest.mark.parametrize("pool", ["won", "classes"])
+def test_no_pool_is_empty_even_with_fewer_bases_than_ways(pool):
+    assert all(related([0, 0, 0, 0], [0, 0, 1, 1], 3, 10, pool))
 
 
 def test_one_flag_gives_the_published_schedule():
     method = parse_method("centroid-alignment:bases=5", published=True)
     assert (method.blocks, method.steps, method.related, method.bases) == ("all", 150, 50, 5)
+    assert (method.pool, method.keep, method.distance_scale) == ("won", 1, "raw")
 
 
 @pytest.mark.parametrize(

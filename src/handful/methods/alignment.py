@@ -6,14 +6,15 @@ from typing import ClassVar
 
 import numpy as np
 import torch
-from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
+import torch.nn.functional as F
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 from torch import Tensor
 
 from handful import losses
 from handful.devices import on_device
 from handful.heads import Head, unit
 from handful.methods.finetuned_heads import Arcmax
-from handful.methods.related import related_bases
+from handful.methods.related import Pool, related_bases
 from handful.methods.tuning import Plan, Tuning, TuningMethod, descent
 
 Align = Callable[[Tensor, Tensor], None]
@@ -28,18 +29,23 @@ class Alignment(TuningMethod):
 
     bases: PositiveInt = 10
     """The paper's B: related base classes per novel class. It shrinks to fit a small base."""
-    related: PositiveInt = 20
+    pool: Pool = "classes"
+    """The photos that the head gets wrong have the most to teach, and `won` leaves them out."""
+    related: PositiveInt = 10
     """Related photos per novel class in each step."""
     scale: PositiveFloat = 15
     margin: NonNegativeFloat = 0.1
     head_rate: PositiveFloat = 1e-3
+    keep: float = Field(default=0.5, ge=0, le=1)
+    """The share of the tuning that is kept, as a few photos are soon overfitted."""
 
     published: ClassVar[dict[str, object]] = {
         "blocks": "all",
         "steps": 150,
         "related": 50,
         "learning_rate": 1e-3,
-        "head_rate": 1e-3,
+        "pool": "won",
+        "keep": 1,
     }
 
     @abstractmethod
@@ -49,7 +55,7 @@ class Alignment(TuningMethod):
         back, base = tuning.back, tuning.support.base
         assert base
         head = Arcmax(margin=self.margin).fit(tuning.support).head
-        tuning.related = related_bases(head(base.features)[0], base.labels, self.bases)
+        tuning.related = related_bases(head(base.features)[0], base.labels, self.bases, self.pool)
         weight = on_device(head.weight[0]).requires_grad_()
         related_targets = torch.eye(len(weight)).to(weight).repeat_interleave(self.related, dim=0)
         align = self.aligner(tuning, weight)
@@ -68,7 +74,15 @@ class Alignment(TuningMethod):
             update_head(self.classify(related.detach(), weight, related_targets))
             update_both(self.classify(tuning.support_features(), weight, tuning.targets))
 
-        return Plan(step, lambda: Head.unbiased(unit(weight.detach().cpu().numpy()[None])))
+        @torch.no_grad()
+        def finish() -> Head:
+            """Take the encoder back towards its start, and the head towards the centroids."""
+            tuning.rewind(self.keep)
+            centroids = losses.centroids(F.normalize(tuning.support_features()), tuning.targets)
+            blend = F.normalize(centroids).lerp(F.normalize(weight), self.keep)
+            return Head.unbiased(unit(blend.cpu().numpy()[None]))
+
+        return Plan(step, finish)
 
     def classify(self, features: Tensor, weight: Tensor, targets: Tensor) -> Tensor:
         return losses.arcmax(features, weight, targets, self.scale, self.margin)

@@ -1,7 +1,9 @@
 """Alignment by pulling related photos and class centroids together (section 4.2)."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
+import torch.nn.functional as F
+from pydantic import PositiveFloat
 from torch import Tensor
 
 from handful import losses
@@ -14,14 +16,25 @@ class CentroidAlignment(Alignment):
 
     centroids: Literal["support", "related"] = "support"
     """Whose centroids the others are drawn to: the authors' program's choice, or their text's."""
+    distance_scale: PositiveFloat | Literal["raw"] = 40
+    """Multiplies squared distances between unit features. The paper takes the `raw` features'."""
+
+    published: ClassVar = Alignment.published | {"distance_scale": "raw"}
 
     def aligner(self, tuning: Tuning, weight: Tensor) -> Align:
         update = descent(tuning.back.parameters(), self.learning_rate)
 
         def align(related: Tensor, related_targets: Tensor) -> None:
-            drawn, anchors = (related, related_targets), (tuning.support_features(), tuning.targets)
+            support = tuning.support_features()
+            drawn = self._scaled(related), related_targets
+            anchors = self._scaled(support), tuning.targets
             if self.centroids == "related":
                 drawn, anchors = anchors, drawn
             update(losses.prototypical(*drawn, *anchors))
 
         return align
+
+    def _scaled(self, features: Tensor) -> Tensor:
+        if self.distance_scale == "raw":
+            return features
+        return F.normalize(features) * self.distance_scale**0.5

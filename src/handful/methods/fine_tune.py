@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 import torch
 import torch.nn.functional as F
-from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import Field, PositiveFloat, PositiveInt
 from torch import Tensor
 
 from handful import losses
@@ -27,7 +27,6 @@ class FineTune(TuningMethod):
     uses_base = True
 
     blocks: PositiveInt | Literal["all"] = 4
-    steps: NonNegativeInt = 20
     learning_rate: PositiveFloat = 8e-5
     batch_size: int = Field(default=16, ge=2)
     views: PositiveInt = 5
@@ -72,11 +71,11 @@ class FineTune(TuningMethod):
                 )
             update(total)
 
-        def final_head() -> Head:
+        def finish() -> Head:
             views = [
                 images.tuned_features(back, tuning.episode, tuning.places, view, self.augmentation)
                 for view in range(self.views)
             ]
             return self.head_method.fit(replace(support, features=np.stack(views)[None])).head
 
-        return Plan(step, final_head)
+        return Plan(step, finish)

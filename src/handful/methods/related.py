@@ -1,16 +1,24 @@
 """Find the base photos that resemble each novel class (Afrasiyabi et al., 2020)."""
 
+from typing import Literal, TypeAlias
+
 import numpy as np
 
 from handful.heads import Floats, Indices
 
+Pool: TypeAlias = Literal["won", "classes"]
 
-def related_bases(scores: Floats, labels: Indices, per_class: int) -> list[Indices]:
+FOCUS = 3  # a base class that is won half as often gives an eighth as many photos
+
+
+def related_bases(
+    scores: Floats, labels: Indices, per_class: int, pool: Pool = "won"
+) -> list[Indices]:
     """For each novel class, the rows of its related base photos. None is ever empty.
 
     `scores` [M, N] are the novel classifier's on the base photos, whose classes are `labels`.
-    Novel classes choose in turn, each taking the free base classes that it wins most of, and
-    keeping the photos that it wins.
+    Novel classes choose in turn, each taking the free base classes that it wins most of. Its
+    pool is the photos that it has `won`, or a sample of those `classes`, won or not.
     """
     ways, sizes = scores.shape[1], np.bincount(labels)
     per_class = max(1, min(per_class, len(sizes) // ways))
@@ -26,5 +34,19 @@ def related_bases(scores: Floats, labels: Indices, per_class: int) -> list[Indic
         free[chosen] = False
         members = np.isin(labels, chosen)
         won = members & (winners == novel)
-        related.append(np.flatnonzero(won if won.any() else members))
+        if not won.any():
+            related.append(np.flatnonzero(members))
+        elif pool == "won":
+            related.append(np.flatnonzero(won))
+        else:
+            related.append(_sample_classes(labels, chosen, share[chosen]))
     return related
+
+
+def _sample_classes(labels: Indices, classes: Indices, shares: Floats) -> Indices:
+    """All of the class with the largest share, and less of each of the others."""
+    members = [np.flatnonzero(labels == each) for each in classes]
+    parts = (shares / shares.max()) ** FOCUS
+    return np.concatenate(
+        [rows[: round(part * len(rows))] for rows, part in zip(members, parts, strict=True)]
+    )

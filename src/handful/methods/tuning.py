@@ -36,6 +36,13 @@ class Tuning:
         """The features of the whole support set, from the back as it is now."""
         return self.back(self._activations)
 
+    def rewind(self, keep: float) -> None:
+        """Keep only a share of what tuning has changed, in the weights and their statistics."""
+        untuned = self.images.back(len(self.back.blocks)).state_dict()
+        for name, tensor in self.back.state_dict().items():
+            if tensor.is_floating_point():
+                tensor.lerp_(untuned[name], 1 - keep)
+
     @cached_property
     def _activations(self) -> Tensor:
         depth = len(self.back.blocks)
@@ -44,7 +51,7 @@ class Tuning:
 
 class Plan(NamedTuple):
     step: Callable[[], None]
-    final_head: Callable[[], Head]
+    finish: Callable[[], Head]
 
 
 class TuningMethod(Method):
@@ -52,8 +59,8 @@ class TuningMethod(Method):
 
     blocks: PositiveInt | Literal["all"] = 1
     """How many of the last blocks are tuned. The others run once, and their output is kept."""
-    steps: NonNegativeInt = 40
-    learning_rate: PositiveFloat = 1e-3
+    steps: NonNegativeInt = 20
+    learning_rate: PositiveFloat = 3e-4
 
     @abstractmethod
     def prepare(self, tuning: Tuning) -> Plan: ...
@@ -71,7 +78,7 @@ class TuningMethod(Method):
             for _ in track(range(self.steps), "Tuning", unit=" steps"):
                 plan.step()
             tuning.back.eval().zero_grad()
-            heads.append(plan.final_head())
+            heads.append(plan.finish())
             tunings.append(tuning)
         return Fitted(
             Head.concatenate(heads),
