@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 from sklearn.manifold import TSNE
 from sklearn.metrics import silhouette_score
@@ -13,14 +14,20 @@ from handful.benchmark.episodes import Episodes
 from handful.benchmark.runner import Bench
 from handful.benchmark.scoring import support_for
 from handful.data.images import read_image, square
+from handful.encoders.encoder import Encoder
 from handful.experiments.results import Cell
 from handful.features import FeatureBank
-from handful.heads import Indices
+from handful.heads import Floats, Indices
 from handful.task import Fitted, Method
 from handful.training.run import Run
 
 RELATED_SHOWN = 10
 RELATED_MAPPED = 60
+MARKERS: dict[str, dict[str, Any]] = {
+    "related base": {"s": 7, "alpha": 0.4},
+    "query": {"s": 16, "marker": "x"},
+    "support": {"edgecolors": "k"},
+}
 
 Aligners = Mapping[str, tuple[Bench, Method]]
 
@@ -81,33 +88,44 @@ def embedding(panel: SubFigure, rows: Aligners, shots: int) -> dict[str, Any]:
     grid = panel.subplots(2, len(rows), squeeze=False).T
     for column, (label, (bench, method)) in zip(grid, rows.items(), strict=True):
         episode, fitted, base = _first_episode(bench, method, shots)
-        pools = [_sample(pool, RELATED_MAPPED) for pool in fitted.related[0]]
-        groups: list[tuple[FeatureBank, Sequence[Indices], dict[str, Any]]] = [
-            (base, pools, {"s": 7, "alpha": 0.4, "label": "related base"}),
-            (bench.bank, list(episode.queries[0]), {"s": 16, "marker": "x", "label": "query"}),
-            (bench.bank, list(episode.support[0]), {"edgecolors": "k", "label": "support"}),
-        ]
-        labels = [np.repeat(range(len(each)), list(map(len, each))) for _, each, _ in groups]
+        groups = {
+            "related base": (base, [_sample(pool, RELATED_MAPPED) for pool in fitted.related[0]]),
+            "query": (bench.bank, list(episode.queries[0])),
+            "support": (bench.bank, list(episode.support[0])),
+        }
         found[label] = {}
-        for axes, stage in zip(column, ["before", "after"], strict=True):
-            features = [
-                bank.tuned_features(fitted.backs[0], np.concatenate(members))
-                if stage == "after"
-                else bank.features()[np.concatenate(members)]
-                for bank, members, _ in groups
-            ]
-            everything = np.concatenate(features)
-            tsne = TSNE(perplexity=min(30, len(everything) / 4), random_state=0)
-            planes = np.split(tsne.fit_transform(everything), np.cumsum(list(map(len, labels))))
-            for plane, classes, (*_, style) in zip(planes, labels, groups, strict=False):
-                axes.scatter(*plane.T, c=[f"C{each}" for each in classes], **style)
+        for axes, (stage, back) in zip(
+            column, [("before", None), ("after", fitted.backs[0])], strict=True
+        ):
+            clouds = {name: _cloud(*group, back) for name, group in groups.items()}
+            _scatter(axes, clouds)
             axes.set(title=f"{label}, {stage}", xticks=[], yticks=[])
             found[label][f"silhouette {stage}"] = {
-                style["label"]: round(float(silhouette_score(each, classes, metric="cosine")), 3)
-                for each, classes, (*_, style) in zip(features[:2], labels, groups, strict=False)
+                name: round(float(silhouette_score(*clouds[name], metric="cosine")), 3)
+                for name in ("related base", "query")
             }
     panel.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     return found
+
+
+class _Cloud(NamedTuple):
+    features: Floats
+    classes: Indices
+
+
+def _cloud(bank: FeatureBank, rows_by_class: Sequence[Indices], back: Encoder | None) -> _Cloud:
+    rows = np.concatenate(rows_by_class)
+    classes = np.repeat(range(len(rows_by_class)), list(map(len, rows_by_class)))
+    return _Cloud(bank.tuned_features(back, rows) if back else bank.features()[rows], classes)
+
+
+def _scatter(axes: Axes, clouds: Mapping[str, _Cloud]) -> None:
+    """One t-SNE map of all the clouds, coloured by class."""
+    features = np.concatenate([cloud.features for cloud in clouds.values()])
+    plane = TSNE(perplexity=min(30, len(features) / 4), random_state=0).fit_transform(features)
+    for name, (_, classes) in clouds.items():
+        points, plane = np.split(plane, [len(classes)])
+        axes.scatter(*points.T, c=[f"C{each}" for each in classes], label=name, **MARKERS[name])
 
 
 def _first_episode(
