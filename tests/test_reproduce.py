@@ -3,6 +3,7 @@ import json
 import pytest
 from pictures import write_class, write_classes
 
+from handful.encoders.loading import load_encoder
 from handful.experiments import lab
 from handful.experiments.definition import built_in, read_experiment
 from handful.training.recipes import RECIPES
@@ -117,9 +118,15 @@ def test_left_out_classes_reach_neither_training_nor_alignment(data_sets, output
         lab.Lab(data_sets, output, quick=True),
     )
     (table,), training = experiment.tables, experiment.runs["arcmax-no-birds"]
-    run = place.train("arcmax-no-birds", training)
+    run = place.train("arcmax-no-birds", experiment.runs)
     bench = place.bench(table, table.rows[-1], training, run)
     assert bench.base_photos.classes == list(bench.bank.encoder.trained_on) == ["kind00", "kind01"]
+
+
+def test_a_run_starts_from_the_one_that_it_is_after(data_sets, output):
+    place, runs = lab.Lab(data_sets, output, quick=True), read_experiment("best").runs
+    first, _ = place.train(runs["arcmax"].after, runs)
+    assert place.train("arcmax", runs)[1].settings["start"] == load_encoder(first).fingerprint()
 
 
 def test_published_takes_the_papers_recipe_and_size():
@@ -146,6 +153,8 @@ def test_the_list_has_every_experiment_with_its_cost(cli):
         ('data = "cub"\nshots', 'data = "birds"\nshots', "one folder called birds"),
         ('"TAT"', '"Centroids"', "the same label"),
         ("[runs.tiny]", '[runs.tiny]\nwithout = ["dodo"]', "leave out: dodo"),
+        ("[runs.tiny]", '[runs.tiny]\nafter = "tiny"', "must stand above it"),
+        ("[runs.tiny]", '[runs.tiny]\nafter = "arcmax"', "the same base classes"),
         ("[runs.tiny]", '[runs."../tiny"]', "should match pattern"),
     ],
 )

@@ -26,6 +26,8 @@ class Training(Entry):
     data: FolderName
     without: tuple[str, ...] = ()
     """Base classes that neither training nor alignment may see."""
+    after: FolderName | None = None
+    """An earlier run, whose weights this one starts from."""
     recipe: dict[str, Any] = {}
     """Changes to the default recipe."""
     paper: RecipeName | None = None
@@ -103,6 +105,15 @@ class Experiment(Entry):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
+        bases: dict[str, object] = {}
+        for name, training in self.runs.items():
+            base = training.data, training.without
+            if training.after and bases.get(training.after) != base:
+                raise HandfulError(
+                    f"'{name}' is after '{training.after}', which must stand above it "
+                    "and have the same base classes"
+                )
+            bases[name] = base
         for table in self.tables:
             if bool(table.steps) != (self.show == "steps"):
                 raise HandfulError("a table has `steps` if, and only if, `show` is 'steps'")
@@ -117,8 +128,8 @@ class Experiment(Entry):
         return self
 
     @property
-    def used_runs(self) -> dict[str, Training]:
-        return {row.run: self.runs[row.run] for table in self.tables for row in table.rows}
+    def used_runs(self) -> list[str]:
+        return list(dict.fromkeys(row.run for table in self.tables for row in table.rows))
 
 
 def built_in() -> list[str]:

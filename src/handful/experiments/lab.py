@@ -1,6 +1,7 @@
 """The data, backbones and finished episodes that experiments share."""
 
 import logging
+from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -63,8 +64,9 @@ class Lab:
             for name in dict.fromkeys(row.run for row in table.rows):
                 self._bench(table, experiment.runs[name], "").draw(max(table.shots), 1)
 
-    def train(self, name: str, training: Training) -> tuple[Path, Run]:
+    def train(self, name: str, trainings: Mapping[str, Training]) -> tuple[Path, Run]:
         """A finished run and its folder. Only what is missing is trained."""
+        training = trainings[name]
         data, folder_name = self.data_set(training.data), self.file_name(self.backbone, name)
         recipe = training.recipe_for(self.backbone, published=self.published)
         recipe = recipe.but(**QUICK_RECIPE) if self.quick else recipe
@@ -74,6 +76,8 @@ class Lab:
             return folder, _finished_run(folder, recipe, classes)
         if self.weights:
             log.info("%s has no %s, so it is trained", self.weights, folder_name)
+        if training.after and not (self.published and training.paper):
+            recipe = recipe.but(backbone=str(self.train(training.after, trainings)[0]))
         folder = self.output / "runs" / folder_name
         log.info("Backbone: %s", folder)
         return folder, pretrain(data, folder, recipe, without=training.without)

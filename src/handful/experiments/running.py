@@ -66,9 +66,9 @@ class _Trained:
     """An experiment whose backbones are trained."""
 
     def __init__(self, experiment: Experiment, lab: Lab) -> None:
-        self.trainings, self.lab = experiment.used_runs, lab
+        self.trainings, self.lab = experiment.runs, lab
         self.runs: dict[str, tuple[Path, Run]] = {
-            name: lab.train(name, training) for name, training in self.trainings.items()
+            name: lab.train(name, self.trainings) for name in experiment.used_runs
         }
 
     def bench(self, table: Table, row: Row) -> Bench:
