@@ -115,7 +115,7 @@ def test_novel_classes_take_their_best_free_bases_and_keep_the_photos_they_win()
 def test_a_pool_of_classes_takes_lost_photos_too_and_favours_the_class_that_is_won_most():
     winners = [1] * 4 + [0] * 4 + [1] * 6 + [0] * 2 + [1] * 16  # half, a quarter, none and none
     first, _ = related(winners, np.repeat(range(4), 8), 2, 2, "classes")
-    assert first == [*range(8), 8]
+    assert sorted(first)[:-1] == [*range(8)] and max(first) in range(8, 16)
 
 
 def test_b_shrinks_to_fit_a_small_base():

@@ -125,7 +125,8 @@ def _scatter(axes: Axes, clouds: Mapping[str, _Cloud]) -> None:
     plane = TSNE(perplexity=min(30, len(features) / 4), random_state=0).fit_transform(features)
     for name, (_, classes) in clouds.items():
         points, plane = np.split(plane, [len(classes)])
-        axes.scatter(*points.T, c=[f"C{each}" for each in classes], label=name, **MARKERS[name])
+        colours = [f"C{each}" for each in classes]
+        axes.scatter(points[:, 0], points[:, 1], c=colours, label=name, **MARKERS[name])
 
 
 def _first_episode(

@@ -67,9 +67,9 @@ class _Trained:
 
     def __init__(self, experiment: Experiment, lab: Lab) -> None:
         self.trainings, self.lab = experiment.runs, lab
-        self.runs: dict[str, tuple[Path, Run]] = {
-            name: lab.train(name, self.trainings) for name in experiment.used_runs
-        }
+        self.runs: dict[str, tuple[Path, Run]] = {}
+        for name in experiment.used_runs:
+            self.runs |= lab.train(name, self.trainings)
 
     def bench(self, table: Table, row: Row) -> Bench:
         return self.lab.bench(table, row, self.trainings[row.run], self.runs[row.run])

@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 import torch
 import torch.nn.functional as F
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 from torch import Tensor
 
 from handful import losses
@@ -16,6 +16,7 @@ from handful.heads import Head, unit
 from handful.methods.finetuned_heads import Arcmax
 from handful.methods.related import Pool, related_bases
 from handful.methods.tuning import Plan, Tuning, TuningMethod, descent
+from handful.settings import Share
 
 Align = Callable[[Tensor, Tensor], None]
 """Updates the encoder, given the features and the targets of a batch of related photos."""
@@ -30,13 +31,13 @@ class Alignment(TuningMethod):
     bases: PositiveInt = 10
     """The paper's B: related base classes per novel class. It shrinks to fit a small base."""
     pool: Pool = "classes"
-    """The photos that the head gets wrong have the most to teach, and `won` leaves them out."""
+    """Whether the related classes give any photos, or only those that the novel class has won."""
     related: PositiveInt = 10
     """Related photos per novel class in each step."""
     scale: PositiveFloat = 15
     margin: NonNegativeFloat = 0.1
     head_rate: PositiveFloat = 1e-3
-    keep: float = Field(default=0.5, ge=0, le=1)
+    keep: Share = 0.5
     """The share of the tuning that is kept, as a few photos are soon overfitted."""
 
     published: ClassVar[dict[str, object]] = {

@@ -45,7 +45,7 @@ class FineTune(TuningMethod):
         members = [tuning.places[column > 0] for column in support.targets[0].T]
         if base := support.base:
             scores = self.head_method.fit(support).head(base.features)[0]
-            tuning.related = related_bases(scores, base.labels, self.bases)
+            tuning.related = related_bases(scores, base.labels, self.bases, "won")
         update = descent(back.parameters(), self.learning_rate, decay_over=self.steps)
 
         def draw(pools: list[Indices], count: int) -> tuple[Indices, Indices]:

@@ -11,9 +11,7 @@ Pool: TypeAlias = Literal["won", "classes"]
 FOCUS = 3  # a base class that is won half as often gives an eighth as many photos
 
 
-def related_bases(
-    scores: Floats, labels: Indices, per_class: int, pool: Pool = "won"
-) -> list[Indices]:
+def related_bases(scores: Floats, labels: Indices, per_class: int, pool: Pool) -> list[Indices]:
     """For each novel class, the rows of its related base photos. None is ever empty.
 
     `scores` [M, N] are the novel classifier's on the base photos, whose classes are `labels`.
@@ -39,14 +37,15 @@ def related_bases(
         elif pool == "won":
             related.append(np.flatnonzero(won))
         else:
-            related.append(_sample_classes(labels, chosen, share[chosen]))
+            related.append(_sample_classes(labels, chosen, share[chosen].tolist()))
     return related
 
 
-def _sample_classes(labels: Indices, classes: Indices, shares: Floats) -> Indices:
+def _sample_classes(labels: Indices, classes: Indices, shares: list[float]) -> Indices:
     """All of the class with the largest share, and less of each of the others."""
-    members = [np.flatnonzero(labels == each) for each in classes]
-    parts = (shares / shares.max()) ** FOCUS
-    return np.concatenate(
-        [rows[: round(part * len(rows))] for rows, part in zip(members, parts, strict=True)]
-    )
+    rng = np.random.default_rng(0)  # the order of files is seldom random
+    samples = []
+    for label, share in zip(classes, shares, strict=True):
+        rows = rng.permutation(np.flatnonzero(labels == label))
+        samples.append(rows[: round(len(rows) * (share / max(shares)) ** FOCUS)])
+    return np.concatenate(samples)

@@ -1,15 +1,14 @@
 """How to pre-train: our fast default, and each paper's own recipe."""
 
-from typing import Annotated, Literal, TypeAlias
+from typing import Literal, TypeAlias
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from handful.data.augmentation import Augmentation
-from handful.settings import Settings
+from handful.settings import Settings, Share
 
 Loss: TypeAlias = Literal["softmax", "cosmax", "arcmax", "metric-softmax", "prototypical"]
 RecipeName: TypeAlias = Literal["fast", "associative-alignment", "fast-task-adaptation"]
-Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class Recipe(Settings):

@@ -57,7 +57,7 @@ class Run(BaseModel):
         run = cls.read(folder)
         if not run.epochs:  # nothing to lose
             return cls(settings=settings)
-        if changed := [key for key, value in run.settings.items() if settings.get(key) != value]:
+        if changed := [key for key, value in settings.items() if run.settings.get(key) != value]:
             raise HandfulError(
                 f"{folder} holds a run with other settings ({some(changed)}); "
                 "repeat its command to resume it, or choose another output"
