@@ -3,11 +3,9 @@ import json
 import pytest
 from pictures import write_class, write_classes
 
-from handful.encoders.loading import load_encoder
 from handful.experiments import lab
 from handful.experiments.definition import built_in, read_experiment
 from handful.training.recipes import RECIPES
-from handful.training.run import Run
 
 BIRDS = ["n01532829", "n01558993", "n01843383"]
 OWN = """
@@ -119,31 +117,15 @@ def test_left_out_classes_reach_neither_training_nor_alignment(data_sets, output
         lab.Lab(data_sets, output, quick=True),
     )
     (table,), training = experiment.tables, experiment.runs["arcmax-no-birds"]
-    (run,) = place.train("arcmax-no-birds", experiment.runs).values()
+    run = place.train("arcmax-no-birds", training)
     bench = place.bench(table, table.rows[-1], training, run)
     assert bench.base_photos.classes == list(bench.bank.encoder.trained_on) == ["kind00", "kind01"]
-
-
-def test_a_run_is_tied_to_the_one_that_it_is_after(cli, data_sets, own, tmp_path):
-    second = '[runs.second]\ndata = "cub"\nafter = "tiny"\nrecipe = { epochs = 1 }\n'
-    text = OWN.replace('run = "tiny"', 'run = "second"') + second
-    own.write_text(text, "utf-8")
-    cli("reproduce", own, "--data", data_sets, "-o", tmp_path)
-    runs = json.loads((tmp_path / "mine-conv4.json").read_text("utf-8"))["runs"]
-    assert list(runs) == ["tiny", "second"]
-    start = Run.read(tmp_path / "runs/conv4-second").settings["start"]
-    assert start == load_encoder(tmp_path / "runs/conv4-tiny").fingerprint()
-
-    options = ["--data", data_sets, "-o", tmp_path / "b", "--weights", tmp_path / "runs"]
-    assert cli("reproduce", own, *options)[0] == 0
-    own.write_text(text.replace('after = "tiny"\nrecipe = {', "recipe = { size = 32,"), "utf-8")
-    assert "differs in its start" in cli("reproduce", own, *options)[2]
 
 
 def test_published_takes_the_papers_recipe_and_size():
     training = read_experiment("alignment-losses").runs["cosmax"]
     wanted = RECIPES["associative-alignment"].but(loss="cosmax", backbone="resnet18", size=224)
-    assert training.as_published().recipe_for("resnet18") == wanted
+    assert training.recipe_for("resnet18", published=True) == wanted
 
 
 def test_the_list_has_every_experiment_with_its_cost(cli):
@@ -164,10 +146,6 @@ def test_the_list_has_every_experiment_with_its_cost(cli):
         ('data = "cub"\nshots', 'data = "birds"\nshots', "one folder called birds"),
         ('"TAT"', '"Centroids"', "the same label"),
         ("[runs.tiny]", '[runs.tiny]\nwithout = ["dodo"]', "leave out: dodo"),
-        ("recipe =", 'after = "arcmax"\nrecipe =', "has that run's size"),
-        ("recipe =", 'after = "tiny"\n#', "comes after itself"),
-        ("recipe =", 'after = "arcmix"\n#', "unknown run 'arcmix'"),
-        ("recipe =", 'after = "arcmax"\n#', "the same base classes"),
         ("[runs.tiny]", '[runs."../tiny"]', "should match pattern"),
     ],
 )

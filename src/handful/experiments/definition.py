@@ -24,10 +24,8 @@ class Training(Entry):
     """A backbone's pre-training, which every row that names it shares."""
 
     data: FolderName
-    without: frozenset[str] = frozenset()
+    without: tuple[str, ...] = ()
     """Base classes that neither training nor alignment may see."""
-    after: FolderName | None = None
-    """An earlier run, whose weights this one starts from."""
     recipe: dict[str, Any] = {}
     """Changes to the default recipe."""
     paper: RecipeName | None = None
@@ -39,22 +37,15 @@ class Training(Entry):
             raise HandfulError(f"write {some(dashed)} with underscores")
         if "backbone" in self.recipe:
             raise HandfulError("the backbone is chosen with --backbone")
-        if self.after and "size" in self.recipe:
-            raise HandfulError(f"a run after '{self.after}' has that run's size")
         Recipe(**self.recipe)
         return self
 
-    def as_published(self) -> Self:
-        """Afresh, by the paper's recipe, with this run's loss and size."""
-        if not self.paper:
-            return self
-        papers = RECIPES[self.paper].model_dump(exclude={"backbone", "loss", "size"})
-        recipe = self.recipe | papers
-        return self.model_copy(update={"after": None, "recipe": recipe})
-
-    def recipe_for(self, backbone: str) -> Recipe:
-        usual_size = 84 if backbone == "conv4" else 224
-        return Recipe(**{"backbone": backbone, "size": usual_size, **self.recipe})
+    def recipe_for(self, backbone: str, *, published: bool) -> Recipe:
+        recipe = Recipe(**self.recipe)
+        if published and self.paper:
+            recipe = RECIPES[self.paper].but(loss=recipe.loss)
+        size = self.recipe.get("size", 84 if backbone == "conv4" else 224)
+        return recipe.but(backbone=backbone, size=size)
 
 
 class Row(Entry):
@@ -116,7 +107,8 @@ class Experiment(Entry):
             if bool(table.steps) != (self.show == "steps"):
                 raise HandfulError("a table has `steps` if, and only if, `show` is 'steps'")
             for row in table.rows:
-                self._check_run(row.run)
+                if row.run not in self.runs:
+                    raise HandfulError(f"unknown run '{row.run}' (runs: {', '.join(self.runs)})")
                 if (
                     self.show in ("related", "embedding")
                     and not parse_method(row.method).needs_base
@@ -124,21 +116,9 @@ class Experiment(Entry):
                     raise HandfulError(f"'{self.show}' shows alignment methods, not {row.method}")
         return self
 
-    def _check_run(self, name: str, *later: str) -> None:
-        if name not in self.runs:
-            raise HandfulError(f"unknown run '{name}' (runs: {', '.join(self.runs)})")
-        if name in later:
-            raise HandfulError(f"'{name}' comes after itself")
-        run = self.runs[name]
-        if run.after:
-            self._check_run(run.after, name, *later)
-            earlier = self.runs[run.after]
-            if (earlier.data, earlier.without) != (run.data, run.without):
-                raise HandfulError(f"'{name}' and '{run.after}' need the same base classes")
-
     @property
-    def used_runs(self) -> list[str]:
-        return list(dict.fromkeys(row.run for table in self.tables for row in table.rows))
+    def used_runs(self) -> dict[str, Training]:
+        return {row.run: self.runs[row.run] for table in self.tables for row in table.rows}
 
 
 def built_in() -> list[str]:

@@ -1,7 +1,6 @@
 """The data, backbones and finished episodes that experiments share."""
 
 import logging
-from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -16,7 +15,7 @@ from handful.experiments.definition import Experiment, Row, Table, Training
 from handful.heads import Floats
 from handful.methods import parse_method
 from handful.task import Method
-from handful.training.loop import pretrain, starting_point
+from handful.training.loop import pretrain
 from handful.training.recipes import Recipe
 from handful.training.run import LAST, Run
 
@@ -64,18 +63,11 @@ class Lab:
             for name in dict.fromkeys(row.run for row in table.rows):
                 self._bench(table, experiment.runs[name], "").draw(max(table.shots), 1)
 
-    def train(self, name: str, trainings: Mapping[str, Training]) -> dict[str, tuple[Path, Run]]:
-        """The folder and record of a run, and of any that it is after. Trains what is missing."""
-        training = trainings[name].as_published() if self.published else trainings[name]
-        recipe = training.recipe_for(self.backbone)
-        recipe = recipe.but(**QUICK_RECIPE) if self.quick else recipe
-        earlier = self.train(training.after, trainings) if training.after else {}
-        if training.after:
-            recipe = recipe.but(backbone=str(earlier[training.after][0]))
-        return earlier | {name: self._find_or_train(name, training, recipe)}
-
-    def _find_or_train(self, name: str, training: Training, recipe: Recipe) -> tuple[Path, Run]:
+    def train(self, name: str, training: Training) -> tuple[Path, Run]:
+        """A finished run and its folder. Only what is missing is trained."""
         data, folder_name = self.data_set(training.data), self.file_name(self.backbone, name)
+        recipe = training.recipe_for(self.backbone, published=self.published)
+        recipe = recipe.but(**QUICK_RECIPE) if self.quick else recipe
         if self.weights and (folder := self.weights / folder_name).exists():
             log.info("Using the weights in %s", folder)
             classes = read_split(data, "train").without_classes(training.without).classes
@@ -120,9 +112,8 @@ _recent_bench = lru_cache(maxsize=2)(Bench)
 def _finished_run(folder: Path, recipe: Recipe, classes: list[str]) -> Run:
     """The run in a folder, if it is the one that the experiment describes."""
     run = Run.read(folder)
-    recipe, start = starting_point(recipe)
     changed = [key for key, value in recipe if run.settings.get(key) != value]
-    changed += ["start"] * (run.settings.get("start") != (start and start.fingerprint()))
+    changed += ["start"] * bool(run.settings.get("start"))
     changed += ["base classes"] * (sorted(read_encoder(folder).trained_on) != classes)
     if changed or not run.finished:
         fault = f"differs in its {some(changed)}" if changed else "has not finished"

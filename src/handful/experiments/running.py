@@ -66,10 +66,10 @@ class _Trained:
     """An experiment whose backbones are trained."""
 
     def __init__(self, experiment: Experiment, lab: Lab) -> None:
-        self.trainings, self.lab = experiment.runs, lab
-        self.runs: dict[str, tuple[Path, Run]] = {}
-        for name in experiment.used_runs:
-            self.runs |= lab.train(name, self.trainings)
+        self.trainings, self.lab = experiment.used_runs, lab
+        self.runs: dict[str, tuple[Path, Run]] = {
+            name: lab.train(name, training) for name, training in self.trainings.items()
+        }
 
     def bench(self, table: Table, row: Row) -> Bench:
         return self.lab.bench(table, row, self.trainings[row.run], self.runs[row.run])

@@ -43,7 +43,11 @@ def pretrain(
 
     Calling it again resumes, to the same weights.
     """
-    recipe, start = starting_point(recipe)
+    start = read_encoder(Path(recipe.backbone)) if Path(recipe.backbone).is_dir() else None
+    if start:
+        recipe = recipe.but(backbone=start.name, size=start.size)
+    if recipe.backbone not in CONVNETS:  # many timm models take one size
+        recipe = recipe.but(small_share=0)
     train = read_domain(data, "train") if val else read_split(data, "train")
     train = train.without_classes(without)
     held_out = apart_from(read_domain(val, "val") if val else read_split(data, "val"), train)
@@ -61,16 +65,6 @@ def pretrain(
             return run
         trainer = Trainer(fabric, train, recipe, start)
         return trainer.run(run, output, Validation(held_out, recipe))
-
-
-def starting_point(recipe: Recipe) -> tuple[Recipe, Encoder | None]:
-    """The recipe as it will be followed, and the weights of the run that it goes on from."""
-    start = read_encoder(Path(recipe.backbone)) if Path(recipe.backbone).is_dir() else None
-    if start:
-        recipe = recipe.but(backbone=start.name, size=start.size)
-    if recipe.backbone not in CONVNETS:  # many timm models take one size
-        recipe = recipe.but(small_share=0)
-    return recipe, start
 
 
 def launch() -> Fabric:
