@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 from pictures import write_class, write_classes
@@ -79,6 +80,13 @@ def test_an_own_experiment_gives_the_benchmarks_figures(cli, data_sets, own, tmp
     _, out, _ = cli("benchmark", data_sets / "cub-small", "--backbone", run, *methods, "--json")
     for cell, row in zip(cells, json.loads(out), strict=True):
         assert cell["measured"] | {"seconds_per_episode": row["seconds_per_episode"]} == row
+
+
+def test_a_stray_duplicate_is_mentioned_once(cli, data_sets, own, tmp_path):
+    train = shutil.copytree(data_sets / "cub-small", tmp_path / "sets/cub") / "train"
+    shutil.copy(min((train / "kind20").iterdir()), train / "kind21/stray.png")
+    status, _, err = cli("reproduce", own, "--data", tmp_path / "sets", "-o", tmp_path / "out")
+    assert status == 0 and err.count("the same photo is in two classes") == 1
 
 
 def test_finished_work_is_not_repeated(cli, data_sets, own, tmp_path, monkeypatch):

@@ -45,12 +45,19 @@ for order, (name, summary) in enumerate(COMMANDS.items()):
 
 
 class BesideProgress(logging.Handler):
-    """Log to standard error without breaking up a progress bar."""
+    """Log to standard error without breaking up a progress bar, and warn of each thing once."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._warned: set[str] = set()
 
     def emit(self, record: logging.LogRecord) -> None:
         from tqdm import tqdm
 
-        tqdm.write(record.getMessage(), sys.stderr)
+        if (message := record.getMessage()) not in self._warned:
+            tqdm.write(message, sys.stderr)
+        if record.levelno >= logging.WARNING:
+            self._warned.add(message)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
