@@ -15,7 +15,7 @@ import numpy as np
 from measure import CONV4, copy_classes, record, some
 
 import handful
-from handful.encoders.loading import WEIGHTS, load_encoder
+from handful.nn.encoders.loading import WEIGHTS, load_encoder
 
 scratch = tempfile.TemporaryDirectory()
 work, rng = Path(scratch.name), np.random.default_rng(0)

@@ -53,7 +53,7 @@ def copy_classes(paths, root):
 
 def record(name, **figures):
     """Print figures, and merge them into results/NAME.json."""
-    from handful.devices import describe_hardware
+    from handful.nn.devices import describe_hardware
 
     path = HERE / "results" / f"{name}.json"
     figures = json.loads(json.dumps(figures, default=float), parse_float=_four_digits)

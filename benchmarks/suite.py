@@ -9,9 +9,9 @@ import numpy as np
 import standard_recipe
 
 import handful
+from handful.data.gathering import gather
 from handful.data.images import digest
 from handful.data.parallel import stream
-from handful.model.inputs import gather
 from handful.storage import cache_path
 
 SETS = ["neu-steel", "trashnet", "blood-cells", "cub-100/test", "omniglot/test"]

@@ -11,7 +11,7 @@ from measure import record
 from sklearn.metrics import roc_auc_score
 
 from handful.data.images import digest
-from handful.model.assessment import Assessment
+from handful.trust.assessment import Assessment
 
 data, draws = sys.argv[1], int(sys.argv[2]) if sys.argv[2:] else 10
 

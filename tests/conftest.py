@@ -8,7 +8,7 @@ from pictures import write_classes
 
 import handful
 from handful.cli import main
-from handful.encoders.loading import new_encoder, write_encoder
+from handful.nn.encoders.loading import new_encoder, write_encoder
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -7,11 +7,11 @@ from handful.errors import HandfulError
 
 if TYPE_CHECKING:
     from handful.classifier import FewShotClassifier
+    from handful.model.archive import load, save
     from handful.model.evaluation import evaluate
     from handful.model.export import export
     from handful.model.fitting import fit
     from handful.model.updating import update
-    from handful.runtime.archive import load, save
 
 __all__ = [
     "FewShotClassifier",
@@ -31,8 +31,8 @@ _MODULES = {
     "export": "model.export",
     "fit": "model.fitting",
     "update": "model.updating",
-    "load": "runtime.archive",
-    "save": "runtime.archive",
+    "load": "model.archive",
+    "save": "model.archive",
 }
 
 

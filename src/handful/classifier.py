@@ -11,11 +11,11 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from handful.data.folders import class_name
 from handful.data.images import Photo
+from handful.embedding.backbones import DEFAULT_BACKBONE
 from handful.errors import UnreadableImageError
-from handful.model.backbones import DEFAULT_BACKBONE
+from handful.model.archive import save
 from handful.model.evaluation import evaluate
 from handful.model.fitting import fit
-from handful.runtime.archive import save
 
 Photos: TypeAlias = Photo | Iterable[Photo]
 

@@ -20,7 +20,7 @@ from handful.progress import track
 from handful.storage import cache_path
 
 if TYPE_CHECKING:
-    from handful.encoders.encoder import Encoder
+    from handful.nn.encoders.encoder import Encoder
 
 Activations = npt.NDArray[np.float16]
 

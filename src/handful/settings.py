@@ -34,6 +34,6 @@ class Settings(BaseModel):
             )
             raise HandfulError(f"{name} is {problem['input']}: {wanted}") from None
 
-    def but(self, **changes: Any) -> Self:
+    def replace(self, **changes: Any) -> Self:
         """A checked copy with some settings changed."""
         return type(self)(**{**dict(self), **changes})

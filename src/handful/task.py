@@ -18,7 +18,7 @@ from handful.heads import Floats, Head, Indices
 from handful.settings import Settings
 
 if TYPE_CHECKING:
-    from handful.encoders.encoder import Encoder
+    from handful.nn.encoders.encoder import Encoder
 
 
 @dataclass(frozen=True)

@@ -91,8 +91,8 @@ class Bench:
 
     @cached_property
     def bank(self) -> FeatureBank:
-        from handful.encoders.averaging import averaged
-        from handful.encoders.loading import load_encoder
+        from handful.nn.encoders.averaging import averaged
+        from handful.nn.encoders.loading import load_encoder
 
         name, encoder = self.backbone, load_encoder(self.backbone)
         refuse_overlap(self.novel, encoder.trained_on, f"the classes that {name} was trained on")

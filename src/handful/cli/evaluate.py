@@ -2,10 +2,10 @@ from json import dumps
 from pathlib import Path
 
 from handful.cli.options import Flag
+from handful.data.gathering import gather
 from handful.model import evaluation
-from handful.model.inputs import gather
+from handful.model.archive import load
 from handful.report.text import describe_evaluation
-from handful.runtime.archive import load
 
 
 def evaluate(

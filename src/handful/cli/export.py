@@ -2,7 +2,7 @@ from pathlib import Path
 
 from handful.cli.options import Output
 from handful.model import export as onnx_export
-from handful.runtime.archive import load
+from handful.model.archive import load
 
 
 def export(model: Path, /, *, output: Output) -> None:

@@ -1,13 +1,13 @@
 from pathlib import Path
 
 from handful.cli.options import Flag, Output
+from handful.data.gathering import gather
+from handful.embedding.backbones import DEFAULT_BACKBONE
 from handful.errors import HandfulError
 from handful.methods import parse_method
 from handful.model import fitting
-from handful.model.backbones import DEFAULT_BACKBONE
-from handful.model.inputs import gather
+from handful.model.archive import require_model_or_nothing, save
 from handful.report.text import describe_model
-from handful.runtime.archive import require_model_or_nothing, save
 from handful.storage import sole_writer
 
 

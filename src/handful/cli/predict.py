@@ -4,10 +4,10 @@ from pathlib import Path
 
 from handful.cli.options import Flag
 from handful.data.folders import expand
+from handful.model.archive import load
+from handful.model.model import Prediction
+from handful.model.tables import write_csv, write_json
 from handful.progress import track
-from handful.runtime.archive import load
-from handful.runtime.model import Prediction
-from handful.runtime.tables import write_csv, write_json
 
 
 def predict(model: Path, paths: list[Path], /, *, json: Flag = False) -> int:

@@ -28,7 +28,7 @@ def pretrain(
     from handful.training import loop
 
     given = changes.model_dump(exclude_unset=True) if changes else {}
-    run = loop.pretrain(data, output, RECIPES[recipe].but(**given), val)
+    run = loop.pretrain(data, output, RECIPES[recipe].replace(**given), val)
     if os.environ.get("RANK", "0") == "0":
         ending = "Stopped early after" if run.stopped_early else "Did not stop early: ran all"
         best = run.epochs[run.best_epoch - 1]

@@ -1,8 +1,8 @@
 from importlib.util import find_spec
 from pathlib import Path
 
+from handful.embedding.backbones import DEFAULT_BACKBONE
 from handful.errors import HandfulError
-from handful.model.backbones import DEFAULT_BACKBONE
 
 
 def serve(

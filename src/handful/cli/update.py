@@ -3,8 +3,8 @@ from pathlib import Path
 from handful.data.folders import read_classes
 from handful.errors import HandfulError
 from handful.model import updating
+from handful.model.archive import load, save
 from handful.report.text import describe_changes, describe_model
-from handful.runtime.archive import load, save
 from handful.storage import sole_writer
 
 

@@ -43,9 +43,9 @@ class Training(Entry):
     def recipe_for(self, backbone: str, *, published: bool) -> Recipe:
         recipe = Recipe(**self.recipe)
         if published and self.paper:
-            recipe = RECIPES[self.paper].but(loss=recipe.loss)
+            recipe = RECIPES[self.paper].replace(loss=recipe.loss)
         size = self.recipe.get("size", 84 if backbone == "conv4" else 224)
-        return recipe.but(backbone=backbone, size=size)
+        return recipe.replace(backbone=backbone, size=size)
 
 
 class Row(Entry):
@@ -85,7 +85,7 @@ class Table(Entry):
             if any(len(figures) != len(self.shots) for figures in row.published.values()):
                 raise HandfulError(f"'{row.label}' needs a published figure for each shot count")
             if self.steps:
-                parse_method(row.method).but(steps=0)
+                parse_method(row.method).replace(steps=0)
         return self
 
 

@@ -9,11 +9,11 @@ from handful.benchmark.journal import Journal
 from handful.benchmark.runner import Bench, Protocol
 from handful.data.folders import find_splits
 from handful.data.splits import read_split
-from handful.encoders.loading import read_encoder
 from handful.errors import HandfulError, some
 from handful.experiments.definition import Experiment, Row, Table, Training
 from handful.heads import Floats
 from handful.methods import parse_method
+from handful.nn.encoders.loading import read_encoder
 from handful.task import Method
 from handful.training.loop import pretrain
 from handful.training.recipes import Recipe
@@ -67,7 +67,7 @@ class Lab:
         """A finished run and its folder. Only what is missing is trained."""
         data, folder_name = self.data_set(training.data), self.file_name(self.backbone, name)
         recipe = training.recipe_for(self.backbone, published=self.published)
-        recipe = recipe.but(**QUICK_RECIPE) if self.quick else recipe
+        recipe = recipe.replace(**QUICK_RECIPE) if self.quick else recipe
         if self.weights and (folder := self.weights / folder_name).exists():
             log.info("Using the weights in %s", folder)
             classes = read_split(data, "train").without_classes(training.without).classes
@@ -87,8 +87,8 @@ class Lab:
     def method(self, row: Row, steps: int | None = None) -> Method:
         method = parse_method(row.method, published=self.published)
         if self.quick and method.tunes:
-            return method.but(steps=QUICK_COUNT if steps is None else min(steps, QUICK_COUNT))
-        return method if steps is None else method.but(steps=steps)
+            return method.replace(steps=QUICK_COUNT if steps is None else min(steps, QUICK_COUNT))
+        return method if steps is None else method.replace(steps=steps)
 
     def score(self, bench: Bench, method: Method, shots: int, count: int) -> tuple[Floats, float]:
         """Episodes are kept, so a row that several experiments share is computed once."""
@@ -100,7 +100,7 @@ class Lab:
         self, table: Table, training: Training, backbone: str | Path, average: bool = False
     ) -> Bench:
         protocol = Protocol(split=table.split, average=average)
-        protocol = protocol.but(queries=QUICK_COUNT) if self.quick else protocol
+        protocol = protocol.replace(queries=QUICK_COUNT) if self.quick else protocol
         novel, base = self.data_set(table.data), self.data_set(training.data)
         return _recent_bench(novel, backbone, protocol, base, training.without)
 

@@ -14,10 +14,10 @@ from handful.benchmark.episodes import Episodes
 from handful.benchmark.runner import Bench
 from handful.benchmark.scoring import support_for
 from handful.data.images import read_image, square
-from handful.encoders.encoder import Encoder
 from handful.experiments.results import Cell
 from handful.features import FeatureBank
 from handful.heads import Floats, Indices
+from handful.nn.encoders.encoder import Encoder
 from handful.task import Fitted, Method
 from handful.training.run import Run
 
@@ -65,7 +65,7 @@ def related(panel: SubFigure, rows: Aligners, shots: int) -> dict[str, Any]:
     found: dict[str, Any] = {}
     parts = panel.subfigures(len(rows), 1, squeeze=False)[:, 0]
     for part, (label, (bench, method)) in zip(parts, rows.items(), strict=True):
-        episode, fitted, base = _first_episode(bench, method.but(steps=0), shots)
+        episode, fitted, base = _first_episode(bench, method.replace(steps=0), shots)
         grid = part.subplots(len(fitted.related[0]), 1 + RELATED_SHOWN)
         found[label] = {}
         for line, support, pool in zip(grid, episode.support[0], fitted.related[0], strict=True):

@@ -7,11 +7,11 @@ import matplotlib
 
 from handful.benchmark.runner import Bench
 from handful.benchmark.statistics import paired
-from handful.devices import describe_hardware
 from handful.experiments import pictures
 from handful.experiments.definition import Experiment, Row, Table
 from handful.experiments.lab import Lab
 from handful.experiments.results import Cell, Findings, RunSummary, Section
+from handful.nn.devices import describe_hardware
 from handful.storage import replacing, require_writable, write_atomically
 from handful.training.run import Run
 

@@ -6,17 +6,17 @@ from handful.errors import HandfulError
 from handful.task import Method
 
 METHODS = {
-    "discriminant": "discriminant:Discriminant",
-    "fine-tune": "fine_tune:FineTune",
-    "prototypes": "prototypes:Prototypes",
-    "softmax": "finetuned_heads:Softmax",
-    "cosmax": "finetuned_heads:Cosmax",
-    "arcmax": "finetuned_heads:Arcmax",
-    "metric-softmax": "finetuned_heads:MetricSoftmax",
-    "tat": "tat:TaskAdaptiveTransformation",
-    "centroid-alignment": "centroid_alignment:CentroidAlignment",
-    "adversarial-alignment": "adversarial_alignment:AdversarialAlignment",
-    "no-alignment": "alignment:NoAlignment",
+    "discriminant": "methods.discriminant:Discriminant",
+    "fine-tune": "nn.methods.fine_tune:FineTune",
+    "prototypes": "methods.prototypes:Prototypes",
+    "softmax": "nn.methods.trained_heads:Softmax",
+    "cosmax": "nn.methods.trained_heads:Cosmax",
+    "arcmax": "nn.methods.trained_heads:Arcmax",
+    "metric-softmax": "nn.methods.trained_heads:MetricSoftmax",
+    "tat": "nn.methods.tat:TaskAdaptiveTransformation",
+    "centroid-alignment": "nn.methods.centroid_alignment:CentroidAlignment",
+    "adversarial-alignment": "nn.methods.adversarial_alignment:AdversarialAlignment",
+    "no-alignment": "nn.methods.alignment:NoAlignment",
 }
 
 
@@ -25,7 +25,7 @@ def parse_method(text: str, *, published: bool = False) -> Method:
     name, _, listed = text.partition(":")
     if name not in METHODS:
         raise HandfulError(f"unknown method '{name}' (methods: {', '.join(METHODS)})")
-    kind: type[Method] = resolve_name(f"{__name__}.{METHODS[name]}")
+    kind: type[Method] = resolve_name(f"handful.{METHODS[name]}")
     settings = dict(kind.published) if published else {}
     for item in filter(None, listed.split(",")):
         key, equals, value = item.partition("=")

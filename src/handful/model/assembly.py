@@ -6,14 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
+from handful.embedding.embedder import Embedder
+from handful.embedding.store import Stored
 from handful.heads import Head, Indices, softmax
-from handful.model.calibration import rejection_threshold, sharpness
-from handful.model.copies import first_copies
-from handful.model.cross_validation import HeldOut, cross_validate
-from handful.model.embedding import Stored
-from handful.runtime.embedder import Embedder
-from handful.runtime.model import Judgement, Model, SupportPhoto
+from handful.model.model import Judgement, Model, SupportPhoto
 from handful.task import Base, Method, Support
+from handful.trust.calibration import rejection_threshold, sharpness
+from handful.trust.copies import first_copies
+from handful.trust.cross_validation import HeldOut, cross_validate
 
 
 @dataclass(frozen=True)

@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
+from handful.data.gathering import gather
 from handful.data.images import Photo, name_of, read_image
 from handful.data.labelled import Example, LabelledPhotos
 from handful.data.parallel import stream_readable
 from handful.errors import HandfulError, some
 from handful.heads import Floats
-from handful.model.assessment import Assessment
-from handful.model.copies import Originals, first_copies, perceptual_hash
-from handful.model.inputs import gather
+from handful.model.model import Judgement, Model, SupportPhoto
 from handful.progress import track
-from handful.runtime.model import Judgement, Model, SupportPhoto
+from handful.trust.assessment import Assessment
+from handful.trust.copies import Originals, first_copies, perceptual_hash
 
 
 @dataclass(frozen=True)

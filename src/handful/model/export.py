@@ -9,9 +9,9 @@ import onnx.compose
 import onnx.parser
 from onnx.numpy_helper import from_array
 
+from handful.embedding.embedder import INPUT, OUTPUT, open_session
 from handful.errors import HandfulError
-from handful.runtime.embedder import INPUT, OUTPUT, open_session
-from handful.runtime.model import Model
+from handful.model.model import Model
 from handful.storage import require_writable, write_atomically
 
 PRODUCER = "handful"

@@ -4,16 +4,17 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from handful.data.gathering import gather
 from handful.data.images import Photo
 from handful.data.labelled import LabelledPhotos
+from handful.embedding.backbones import DEFAULT_BACKBONE, embedder_for
+from handful.embedding.store import embed_views
 from handful.errors import HandfulError
 from handful.methods import parse_method
 from handful.methods.prototypes import Prototypes
 from handful.model.assembly import Embedded, frozen_model
-from handful.model.backbones import DEFAULT_BACKBONE, embedder_for
-from handful.model.embedding import embed_views
-from handful.model.inputs import gather, sample_base, support_photos
-from handful.runtime.model import Model
+from handful.model.inputs import sample_base, support_photos
+from handful.model.model import Model
 from handful.task import Method
 
 DEFAULT_METHOD, THOROUGH_METHOD = "discriminant", "fine-tune"

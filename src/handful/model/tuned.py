@@ -7,18 +7,18 @@ from pathlib import Path
 import numpy as np
 
 from handful.data.labelled import LabelledPhotos
-from handful.encoders.loading import load_encoder
+from handful.embedding.embedder import Embedder
+from handful.embedding.store import embed_views
 from handful.features import FeatureBank
 from handful.heads import softmax
 from handful.methods.discriminant import Discriminant
 from handful.model.assembly import Embedded, assemble, frozen_model
-from handful.model.calibration import sharpness
-from handful.model.conversion import to_onnx
-from handful.model.cross_validation import FOLDS_WHEN_TUNING, HeldOut, cross_validate
-from handful.model.embedding import embed_views
-from handful.runtime.embedder import Embedder
-from handful.runtime.model import Model
+from handful.model.model import Model
+from handful.nn.conversion import to_onnx
+from handful.nn.encoders.loading import load_encoder
 from handful.task import Method, SupportImages
+from handful.trust.calibration import sharpness
+from handful.trust.cross_validation import FOLDS_WHEN_TUNING, HeldOut, cross_validate
 
 log = logging.getLogger(__name__)
 

@@ -7,14 +7,15 @@ from pathlib import Path
 import numpy as np
 
 from handful.data.folders import class_name, expand
+from handful.data.gathering import gather, label_text, require_within_limits
 from handful.data.images import Photo, digest, name_of
 from handful.data.labelled import LabelledPhotos
+from handful.embedding.store import embed_views
 from handful.errors import HandfulError, some
 from handful.methods import parse_method
 from handful.model.assembly import Embedded, frozen_model
-from handful.model.embedding import embed_views
-from handful.model.inputs import gather, label_text, require_within_limits, support_photos
-from handful.runtime.model import Model, SupportPhoto
+from handful.model.inputs import support_photos
+from handful.model.model import Model, SupportPhoto
 
 
 def update(

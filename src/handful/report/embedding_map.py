@@ -7,8 +7,8 @@ import numpy as np
 from sklearn.manifold import TSNE
 
 from handful.heads import Floats
-from handful.model.assessment import Outcome
-from handful.runtime.model import SupportPhoto
+from handful.model.model import SupportPhoto
+from handful.trust.assessment import Outcome
 
 MAX_POINTS = 1000
 

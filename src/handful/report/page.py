@@ -11,12 +11,12 @@ from handful.data.images import Photo, thumbnail
 from handful.data.labelled import LabelledPhotos
 from handful.data.splits import read_domain
 from handful.errors import HandfulError
-from handful.model.assessment import Assessment
 from handful.model.evaluation import Evaluation
+from handful.model.model import Model
 from handful.report import text
 from handful.report.embedding_map import embedding_map
-from handful.runtime.model import Model
 from handful.storage import require_writable, write_atomically
+from handful.trust.assessment import Assessment
 
 SIGNATURE = b'<meta name="generator" content="Handful">'
 MAX_MATRIX_CLASSES = 30

@@ -1,9 +1,9 @@
 """What the commands say about a model, in plain words."""
 
 from handful.errors import some
-from handful.model.assessment import Assessment
 from handful.model.evaluation import Evaluation
-from handful.runtime.model import Model
+from handful.model.model import Model
+from handful.trust.assessment import Assessment
 
 LISTED = 5
 MAX_MATRIX_CLASSES = 20

@@ -15,16 +15,16 @@ from torch import Tensor
 from torch.optim.swa_utils import update_bn
 
 from handful.data.arrays import cached_pixels
-from handful.data.batches import augment
 from handful.data.labelled import LabelledPhotos
 from handful.data.splits import apart_from, read_domain, read_split, refuse_overlap, sketch
-from handful.devices import best_device
-from handful.encoders.convnets import CONVNETS
-from handful.encoders.encoder import Encoder
-from handful.encoders.loading import new_encoder, read_encoder, write_encoder
 from handful.errors import HandfulError
+from handful.nn.devices import best_device
+from handful.nn.encoders.convnets import CONVNETS
+from handful.nn.encoders.encoder import Encoder
+from handful.nn.encoders.loading import new_encoder, read_encoder, write_encoder
 from handful.progress import progress_bar
 from handful.storage import sole_writer
+from handful.training.batches import augment
 from handful.training.objective import Objective, draw_batches
 from handful.training.optimizers import make_optimizers
 from handful.training.recipes import Recipe
@@ -45,9 +45,9 @@ def pretrain(
     """
     start = read_encoder(Path(recipe.backbone)) if Path(recipe.backbone).is_dir() else None
     if start:
-        recipe = recipe.but(backbone=start.name, size=start.size)
+        recipe = recipe.replace(backbone=start.name, size=start.size)
     if recipe.backbone not in CONVNETS:  # many timm models take one size
-        recipe = recipe.but(small_share=0)
+        recipe = recipe.replace(small_share=0)
     train = read_domain(data, "train") if val else read_split(data, "train")
     train = train.without_classes(without)
     held_out = apart_from(read_domain(val, "val") if val else read_split(data, "val"), train)

@@ -5,12 +5,12 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from handful import losses
 from handful.benchmark.episodes import draw_episodes
 from handful.data.labelled import LabelledPhotos
-from handful.encoders.encoder import Encoder
 from handful.errors import HandfulError
 from handful.heads import Indices
+from handful.nn import losses
+from handful.nn.encoders.encoder import Encoder
 from handful.training.recipes import Recipe
 
 EPISODE_SHOTS = 5

@@ -74,10 +74,10 @@ _PAPERS = Recipe(
 )
 RECIPES: dict[RecipeName, Recipe] = {
     "fast": Recipe(),
-    "associative-alignment": _PAPERS.but(
+    "associative-alignment": _PAPERS.replace(
         epochs=400, batch_size=64, schedule="constant", scale=20, val_episodes=50
     ),
-    "fast-task-adaptation": _PAPERS.but(
+    "fast-task-adaptation": _PAPERS.replace(
         loss="metric-softmax",
         epochs=300,
         batch_size=32,

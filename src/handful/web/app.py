@@ -14,8 +14,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from handful.errors import HandfulError, NotFoundError
-from handful.runtime.model import Model, Prediction
-from handful.runtime.tables import write_csv
+from handful.model.model import Model, Prediction
+from handful.model.tables import write_csv
 from handful.web import views
 from handful.web.editing import editing_routes
 from handful.web.guard import Guard

@@ -7,7 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Query, Request, Response
 
 from handful.data.images import thumbnail
-from handful.runtime.archive import write_model
+from handful.model.archive import write_model
 from handful.web import views
 from handful.web.uploads import Uploads
 from handful.workspace.workspace import Workspace

@@ -10,7 +10,7 @@ from pathlib import Path
 import uvicorn
 
 from handful.errors import HandfulError
-from handful.runtime.archive import load
+from handful.model.archive import load
 from handful.storage import sole_writer
 from handful.web.app import folder_app, model_app
 from handful.workspace.workspace import Workspace

@@ -8,9 +8,9 @@ from typing import Any
 
 from fastapi import Response
 
-from handful.model.assessment import Assessment
+from handful.model.model import Model, Prediction
 from handful.report import text
-from handful.runtime.model import Model, Prediction
+from handful.trust.assessment import Assessment
 from handful.web.guard import MAX_PHOTO_MEGABYTES
 from handful.workspace.folder import Entry
 from handful.workspace.workspace import Snapshot

@@ -7,18 +7,18 @@ from pathlib import Path
 
 import numpy as np
 
+from handful.data.gathering import require_within_limits
 from handful.data.images import digest
 from handful.data.labelled import Example
 from handful.data.parallel import stream
+from handful.embedding.backbones import embedder_for
+from handful.embedding.store import Stored, embed_views
 from handful.errors import UnreadableImageError
 from handful.heads import Floats
 from handful.methods.discriminant import Discriminant
 from handful.model.assembly import Embedded, frozen_model
-from handful.model.backbones import embedder_for
-from handful.model.copies import perceptual_hash
-from handful.model.embedding import Stored, embed_views
-from handful.model.inputs import require_within_limits
-from handful.runtime.model import Model, Prediction, SupportPhoto
+from handful.model.model import Model, Prediction, SupportPhoto
+from handful.trust.copies import perceptual_hash
 from handful.workspace.folder import Entry, Listing
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from handful.data.images import read_image
 from handful.errors import HandfulError
-from handful.runtime.model import Model, Prediction
+from handful.model.model import Model, Prediction
 from handful.workspace.folder import Entry, Folder, Listing
 from handful.workspace.learner import Learner, Lesson
 

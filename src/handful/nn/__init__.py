@@ -1,0 +1,1 @@
+"""Everything that needs torch, other than research: networks, their tuning and conversion."""

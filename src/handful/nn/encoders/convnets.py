@@ -1,0 +1,103 @@
+"""The backbones of the few-shot literature: Conv-4 and ResNet-10, -12 and -18."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from itertools import pairwise
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from handful.errors import HandfulError
+from handful.nn.encoders.encoder import Encoder, Standardise
+
+PIXELS_IN_CACHE = 4 * 84 * 84
+MIN_SIZE = 16
+
+
+class ConvBlock(nn.Module):
+    """Convolve, pool, normalise, rectify. Pooling first leaves the rest a quarter of the work."""
+
+    def __init__(self, inputs: int) -> None:
+        super().__init__()
+        self.conv = nn.Conv2d(inputs, 64, 3, padding=1, bias=False)
+        self.norm = nn.BatchNorm2d(64)
+        # The largest of four standardised values averages 1: start where the usual order does.
+        nn.init.ones_(self.norm.bias)
+
+    def forward(self, maps: Tensor) -> Tensor:
+        # On a CPU the unpooled maps of a few images stay in cache; those of a batch do not.
+        # Normalisation still sees the whole batch, so the result is the same.
+        maps = maps.contiguous(memory_format=torch.channels_last)
+        chunks = math.ceil(maps[:, 0].numel() / PIXELS_IN_CACHE) if maps.is_cpu else 1
+        pooled = torch.cat([F.max_pool2d(self.conv(chunk), 2) for chunk in maps.chunk(chunks)])
+        return self.norm(pooled).relu_()
+
+
+class ResidualBlock(nn.Module):
+    def __init__(self, inputs: int, outputs: int, convolutions: int, stride: int = 1) -> None:
+        super().__init__()
+        layers = _normalised_conv(inputs, outputs, 3, stride)
+        for _ in range(convolutions - 1):
+            layers += [nn.ReLU(), *_normalised_conv(outputs, outputs, 3)]
+        self.branch = nn.Sequential(*layers)
+        projection = _normalised_conv(inputs, outputs, 1, stride) if inputs != outputs else []
+        self.shortcut = nn.Sequential(*projection)
+
+    def forward(self, maps: Tensor) -> Tensor:
+        return F.relu(self.branch(maps) + self.shortcut(maps))
+
+
+class Grid(nn.Module):
+    """Flatten the maps on a grid of fixed side, so that smaller inputs give as many features."""
+
+    def __init__(self, side: int) -> None:
+        super().__init__()
+        self.side = side
+
+    def forward(self, maps: Tensor) -> Tensor:
+        if maps.shape[-1] != self.side:
+            maps = F.interpolate(maps, self.side, mode="bilinear")
+        return maps.flatten(1)
+
+
+def conv4(size: int) -> tuple[list[nn.Module], nn.Module]:
+    return [ConvBlock(inputs) for inputs in (3, 64, 64, 64)], Grid(size // 16)
+
+
+def resnet12(size: int) -> tuple[list[nn.Module], nn.Module]:
+    widths = pairwise([3, 64, 128, 256, 512])
+    blocks = [nn.Sequential(ResidualBlock(*pair, 3), nn.MaxPool2d(2)) for pair in widths]
+    return list(blocks), _average()
+
+
+def resnet(size: int, blocks_per_stage: int) -> tuple[list[nn.Module], nn.Module]:
+    stem = nn.Sequential(*_normalised_conv(3, 64, 7, 2), nn.ReLU(), nn.MaxPool2d(3, 2, 1))
+    widths = [64] + [width for width in (64, 128, 256, 512) for _ in range(blocks_per_stage)]
+    blocks = [ResidualBlock(ins, outs, 2, stride=outs // ins) for ins, outs in pairwise(widths)]
+    return [stem, *blocks], _average()
+
+
+CONVNETS: dict[str, Callable[[int], tuple[list[nn.Module], nn.Module]]] = {
+    "conv4": conv4,
+    "resnet10": partial(resnet, blocks_per_stage=1),
+    "resnet12": resnet12,
+    "resnet18": partial(resnet, blocks_per_stage=2),
+}
+
+
+def convnet(name: str, size: int) -> Encoder:
+    if size < MIN_SIZE:
+        raise HandfulError(f"{name} needs images of at least {MIN_SIZE} pixels, not {size}")
+    (first, *rest), readout = CONVNETS[name](size)
+    return Encoder(name, size, [nn.Sequential(Standardise(), first), *rest], readout)
+
+
+def _normalised_conv(inputs: int, outputs: int, kernel: int, stride: int = 1) -> list[nn.Module]:
+    conv = nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2, bias=False)
+    return [conv, nn.BatchNorm2d(outputs)]
+
+
+def _average() -> nn.Module:
+    return nn.Sequential(nn.AdaptiveAvgPool2d(1), nn.Flatten())

@@ -1,0 +1,70 @@
+"""Encoders by name, and the weights file of a run."""
+
+import json
+from pathlib import Path
+
+import safetensors.torch
+from safetensors import SafetensorError, safe_open
+
+from handful.errors import HandfulError
+from handful.nn.devices import best_device
+from handful.nn.encoders.convnets import CONVNETS, convnet
+from handful.nn.encoders.encoder import Encoder
+from handful.storage import write_atomically
+
+WEIGHTS = "encoder.safetensors"
+FORMAT = 1
+
+
+def new_encoder(name: str, size: int) -> Encoder:
+    """An untrained network."""
+    if name in CONVNETS:
+        return convnet(name, size)
+    from handful.nn.encoders.hub import timm_encoder  # timm takes seconds to import
+
+    return timm_encoder(name, size, pretrained=False)
+
+
+def load_encoder(backbone: str | Path) -> Encoder:
+    """The frozen network of a run folder, or of a pretrained timm model."""
+    if Path(backbone).is_dir():
+        encoder = read_encoder(Path(backbone))
+    elif backbone in CONVNETS:
+        raise HandfulError(
+            f"'{backbone}' has no weights until `handful pretrain` trains it; give that run's "
+            "folder, or a timm name with its tag, such as resnet18.a1_in1k"
+        )
+    else:
+        from handful.nn.encoders.hub import timm_encoder
+
+        encoder = timm_encoder(str(backbone), None, pretrained=True)
+    return encoder.eval().requires_grad_(False).to(best_device())
+
+
+def write_encoder(encoder: Encoder, run: Path) -> None:
+    about = {
+        "format": FORMAT,
+        "backbone": encoder.name,
+        "size": encoder.size,
+        "trained_on": encoder.trained_on,
+        "validated_on": encoder.validated_on,
+    }
+    weights = {name: tensor.contiguous() for name, tensor in encoder.state_dict().items()}
+    write_atomically(run / WEIGHTS, safetensors.torch.save(weights, {"handful": json.dumps(about)}))
+
+
+def read_encoder(run: Path) -> Encoder:
+    path = run / WEIGHTS
+    if not path.is_file():
+        raise HandfulError(f"{run} is not a run from `handful pretrain`: it has no {WEIGHTS}")
+    try:
+        with safe_open(path, "pt") as file:
+            about = json.loads(file.metadata()["handful"])
+        if about["format"] > FORMAT:
+            raise HandfulError(f"{run} was written by a newer Handful; upgrade to read it")
+        encoder = new_encoder(about["backbone"], about["size"])
+        encoder.load_state_dict(safetensors.torch.load_file(path))
+    except (SafetensorError, json.JSONDecodeError, KeyError, TypeError, RuntimeError) as error:
+        raise HandfulError(f"{path} is damaged") from error
+    encoder.trained_on, encoder.validated_on = about["trained_on"], about["validated_on"]
+    return encoder

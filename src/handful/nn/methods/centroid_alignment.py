@@ -1,0 +1,40 @@
+"""Alignment by pulling related photos and class centroids together (section 4.2)."""
+
+from typing import ClassVar, Literal
+
+import torch.nn.functional as F
+from pydantic import PositiveFloat
+from torch import Tensor
+
+from handful.nn import losses
+from handful.nn.methods.alignment import Align, Alignment
+from handful.nn.methods.tuning import Tuning, descent
+
+
+class CentroidAlignment(Alignment):
+    name = "centroid-alignment"
+
+    centroids: Literal["support", "related"] = "support"
+    """Whose centroids the others are drawn to: the authors' program's choice, or their text's."""
+    distance_scale: PositiveFloat | Literal["raw"] = 40
+    """Multiplies squared distances between unit features. The paper takes the `raw` features'."""
+
+    published: ClassVar = Alignment.published | {"distance_scale": "raw"}
+
+    def aligner(self, tuning: Tuning, weight: Tensor) -> Align:
+        update = descent(tuning.back.parameters(), self.learning_rate)
+
+        def align(related: Tensor, related_targets: Tensor) -> None:
+            support = tuning.support_features()
+            drawn = self._scaled(related), related_targets
+            anchors = self._scaled(support), tuning.targets
+            if self.centroids == "related":
+                drawn, anchors = anchors, drawn
+            update(losses.prototypical(*drawn, *anchors))
+
+        return align
+
+    def _scaled(self, features: Tensor) -> Tensor:
+        if self.distance_scale == "raw":
+            return features
+        return F.normalize(features) * self.distance_scale**0.5

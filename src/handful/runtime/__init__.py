@@ -1,1 +1,0 @@
-"""Prediction from a saved model. Nothing here imports torch."""

@@ -1,0 +1,1 @@
+"""How far to trust a model: look-alike photos, folds, calibration, rejection, the assessment."""

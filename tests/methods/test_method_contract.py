@@ -1,0 +1,136 @@
+"""What every method promises."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+
+import handful
+from handful.benchmark.episodes import Episodes, draw_episodes
+from handful.benchmark.scoring import score_in_batches, support_for
+from handful.data.labelled import LabelledPhotos
+from handful.data.splits import read_split
+from handful.embedding.embedder import open_session
+from handful.features import FeatureBank
+from handful.heads import unit
+from handful.methods import METHODS, parse_method
+from handful.model.export import exported_graph
+from handful.nn.encoders.loading import load_encoder
+
+
+@pytest.fixture(params=METHODS)
+def method(request):
+    method = parse_method(request.param)
+    return method.replace(steps=2) if method.tunes else method
+
+
+@pytest.fixture(scope="module")
+def bank(data, backbone):
+    return FeatureBank(read_split(data, "test"), load_encoder(backbone))
+
+
+@pytest.fixture(scope="module")
+def base(data, bank):
+    return FeatureBank(read_split(data, "train"), bank.encoder)
+
+
+@pytest.fixture(scope="module")
+def episodes(bank):
+    return draw_episodes(bank.photos, 3, ways=3, shots=2, queries=4, seed=0)
+
+
+def scores(method, episodes, bank, base):
+    return np.concatenate([each for _, each in score_in_batches(method, episodes, bank, base)])
+
+
+def test_learns_easy_classes(method, episodes, bank, base):
+    assert episodes.accuracy(scores(method, episodes, bank, base)).mean() > 0.85
+
+
+def test_batched_equals_one_at_a_time(method, episodes, bank, base):
+    together = method.fit(support_for(method, episodes, bank, base)).head
+    for index in range(len(episodes)):
+        alone = method.fit(support_for(method, episodes[index : index + 1], bank, base)).head
+        np.testing.assert_allclose(alone.weight[0], together.weight[index], atol=2e-3)
+        np.testing.assert_allclose(alone.bias[0], together.bias[index], atol=2e-3)
+
+
+def test_an_answer_does_not_depend_on_the_other_queries(method, episodes, bank, base):
+    fewer = Episodes(episodes.support, episodes.queries[..., :1])
+    np.testing.assert_allclose(
+        scores(method, fewer, bank, base), scores(method, episodes, bank, base)[:, ::4], atol=1e-4
+    )
+
+
+def test_padding_counts_for_nothing(method, episodes, bank, base):
+    support = support_for(method, episodes[:1], bank, base)
+    targets = support.targets.copy()
+    targets[:, -1] = 0
+    shorter = replace(support, features=support.features[:, :, :-1], targets=targets[:, :-1])
+    np.testing.assert_allclose(
+        method.fit(replace(support, targets=targets)).head.weight,
+        method.fit(shorter).head.weight,
+        atol=2e-3,
+    )
+
+
+def test_noise_scores_at_chance(method, bank, base):
+    noise = np.random.default_rng(0).integers(256, size=(240, 32, 32, 3), dtype=np.uint8)
+    photos = LabelledPhotos.from_lists(list(noise), ["a", "b", "c"] * 80)
+    episodes = draw_episodes(photos, 8, ways=3, shots=2, queries=40, seed=0)
+    found = scores(method, episodes, FeatureBank(photos, bank.encoder), base)
+    assert episodes.accuracy(found).mean() == pytest.approx(1 / 3, abs=0.07)
+
+
+def test_the_shared_encoder_is_unchanged(method, episodes, bank, base):
+    before = bank.encoder.fingerprint()
+    whole = method.replace(blocks="all") if method.tunes else method
+    fitted = whole.fit(support_for(whole, episodes[:1], bank, base))
+    assert bank.encoder.fingerprint() == before
+    assert not any(module.training for module in bank.encoder.modules())
+    assert [back.fingerprint() != before for back in fitted.backs] == [True] * method.tunes
+
+
+def test_alignment_keeps_its_share_of_the_tuning(episodes, bank, base):
+    def fit(text):
+        method = parse_method(text)
+        return method.fit(support_for(method, episodes[:1], bank, base))
+
+    none, part, whole = (fit(f"centroid-alignment:steps=2,keep={keep}") for keep in (0, 0.25, 1))
+    np.testing.assert_allclose(none.head.weight, unit(fit("prototypes").head.weight), atol=1e-3)
+    start, tuned = bank.encoder.back(1).state_dict(), whole.backs[0].state_dict()
+    for name, kept in part.backs[0].state_dict().items():
+        if kept.is_floating_point():
+            assert not tuned[name].equal(start[name])
+            torch.testing.assert_close(kept, 0.75 * start[name] + 0.25 * tuned[name])
+
+
+def test_one_shot_gives_finite_scores(method, bank, base):
+    episodes = draw_episodes(bank.photos, 2, ways=3, shots=1, queries=2, seed=0)
+    assert np.isfinite(scores(method, episodes, bank, base)).all()
+
+
+def test_its_text_parses_back(method):
+    assert parse_method(str(method)) == method
+    published = parse_method(method.name, published=True)
+    assert parse_method(str(published)) == published
+
+
+def test_saved_and_exported_models_give_the_same_answers(
+    method, photos, new_photos, data, backbone, tmp_path
+):
+    base = data if method.tunes else None
+    model = handful.fit(photos, method=method, backbone=backbone, base=base)
+    handful.save(model, tmp_path / "model")
+    answers = model.predict(new_photos)
+    assert handful.load(tmp_path / "model").predict(new_photos) == answers
+    assert np.mean([each.best_guess in each.path for each in answers]) > 0.9
+    assert sorted(model.related) == (list(model.classes) if base else [])
+
+    session = open_session(exported_graph(model))
+    for answer in answers:
+        probabilities, known = session.run(None, {"image": np.asarray(Image.open(answer.path))})
+        np.testing.assert_allclose(probabilities, list(answer.probabilities.values()), atol=1e-4)
+        assert known == (answer.status == "ok")

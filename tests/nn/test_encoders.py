@@ -1,0 +1,91 @@
+import numpy as np
+import pytest
+import torch
+from pictures import picture
+
+from handful import HandfulError
+from handful.embedding.embedder import Embedder
+from handful.heads import unit
+from handful.nn.conversion import to_onnx
+from handful.nn.encoders import convnets
+from handful.nn.encoders.averaging import averaged
+from handful.nn.encoders.loading import WEIGHTS, load_encoder, new_encoder, write_encoder
+
+
+def pixels(size):
+    return np.stack([picture(kind, 0, size) for kind in range(3)])
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "dimensions"),
+    [
+        ("conv4", 84, 1600),
+        ("conv4", 28, 64),
+        ("resnet10", 33, 512),
+        ("resnet12", 20, 512),
+        ("resnet18", 40, 512),
+        ("test_vit", 48, 4 * 64),
+        ("test_resnet", 32, 96),
+    ],
+)
+def test_any_split_and_a_saved_copy_give_the_same_features(name, size, dimensions, tmp_path):
+    encoder = new_encoder(name, size).eval()
+    features = encoder.embed(pixels(size))
+    assert features.shape == (3, dimensions)
+    for depth in [1, 2, 99]:
+        activations = encoder.front(depth).embed(pixels(size))
+        np.testing.assert_allclose(encoder.back(depth).embed(activations), features, atol=1e-5)
+    write_encoder(encoder, tmp_path)
+    np.testing.assert_allclose(load_encoder(tmp_path).embed(pixels(size)), features, atol=1e-5)
+
+
+def test_chunks_do_not_change_training_statistics(monkeypatch):
+    encoder, batch = new_encoder("conv4", 32).train(), torch.tensor(pixels(32))
+    whole = encoder(batch)
+    monkeypatch.setattr(convnets, "PIXELS_IN_CACHE", 1)
+    torch.testing.assert_close(encoder(batch), whole, atol=1e-4, rtol=0)
+
+
+def test_a_transformer_survives_int8_and_resizes_as_pillow_does():
+    torch.manual_seed(0)
+    encoder = new_encoder("test_vit", 48).eval()
+    graph = to_onnx(encoder)
+    assert b"MatMulInteger" in graph and b"site-packages" not in graph
+    large = [picture(kind, 0, 90).crop((0, 0, 90, 70)) for kind in range(3)]
+    expected = unit(encoder.embed(np.stack([image.resize((48, 48)) for image in large])))
+    found = np.stack([Embedder(graph).embed(image) for image in large])
+    assert np.diag(found @ expected.T).min() > 0.995 > (found @ expected.T)[0, 1]
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("no-such-net", "unknown backbone 'no-such-net'"),
+        ("conv4", "no weights until `handful pretrain`"),
+        ("test_vit.r160_in1k", r"'test_vit.r160_in1k'.*connect to the internet"),
+    ],
+)
+def test_a_missing_backbone_says_what_to_do(name, cause):
+    with pytest.raises(HandfulError, match=cause):
+        load_encoder(name)
+
+
+def test_damaged_weights(backbone, tmp_path):
+    (tmp_path / WEIGHTS).write_bytes((backbone / WEIGHTS).read_bytes()[:-100])
+    with pytest.raises(HandfulError, match="damaged"):
+        load_encoder(tmp_path)
+
+
+def test_the_published_weights_load(pytestconfig):
+    for run in (pytestconfig.rootpath / "benchmarks" / "weights").iterdir():
+        assert np.isfinite(load_encoder(run).embed(pixels(84))).all()
+
+
+def test_an_averaged_encoder_ignores_mirroring_and_still_splits(backbone):
+    encoder = averaged(load_encoder(backbone))
+    pixels = np.random.default_rng(0).integers(256, size=(3, 32, 32, 3), dtype=np.uint8)
+    features = encoder.embed(pixels)
+    assert not np.allclose(features[0], features[1], atol=1e-3)
+    np.testing.assert_allclose(encoder.embed(pixels[:, :, ::-1].copy()), features, atol=1e-6)
+    halves = encoder.back(1).embed(encoder.front(1).embed(pixels))
+    np.testing.assert_allclose(halves, features, atol=1e-6)

@@ -1,0 +1,159 @@
+import itertools
+import json
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pictures import picture
+
+from handful.benchmark import journal, runner
+from handful.benchmark.episodes import draw_episodes
+from handful.benchmark.scoring import score_rows
+from handful.benchmark.statistics import mean_and_ci95
+from handful.data.splits import read_split
+from handful.features import FeatureBank
+from handful.heads import Head
+from handful.methods.prototypes import Prototypes
+from handful.nn.encoders.loading import load_encoder
+from handful.task import Fitted
+
+SMALL = ["--episodes", 6, "--queries", 3]
+
+
+@pytest.fixture(scope="module")
+def novel(data):
+    return read_split(data, "test")
+
+
+@settings(derandomize=True, max_examples=25, deadline=None)
+@given(ways=st.integers(2, 5), shots=st.integers(1, 6), seed=st.integers(0, 99))
+def test_episodes_are_disjoint_pure_and_stable(novel, ways, shots, seed):
+    episodes = draw_episodes(novel, 4, ways=ways, shots=shots, queries=6, seed=seed)
+    for rows in np.concatenate([episodes.support, episodes.queries], axis=2):
+        assert len(np.unique(rows)) == rows.size
+        assert len(np.unique(novel.labels[rows])) == ways
+        assert (novel.labels[rows] == novel.labels[rows[:, :1]]).all()
+    longer = draw_episodes(novel, 9, ways=ways, shots=1, queries=6, seed=seed)
+    assert (longer.queries[:4] == episodes.queries).all()
+
+
+def test_the_interval_is_students():
+    assert mean_and_ci95([0.1, 0.2, 0.3, 0.4]) == pytest.approx((25, 3.18245 * 12.90994 / 2), 1e-5)
+
+
+def test_json_has_a_row_per_method_and_shot_count(cli, data, backbone):
+    methods = ["--method", "prototypes", "--method", "tat:learning-rate=5"]
+    status, out, _ = cli(
+        "benchmark",
+        data,
+        "--backbone",
+        backbone,
+        *methods,
+        "--shots",
+        1,
+        "--shots",
+        2,
+        *SMALL,
+        "--json",
+    )
+    rows = json.loads(out)
+    assert status == 0
+    assert [(row["method"][:3], row["shots"], row["episodes"]) for row in rows] == [
+        (method, shots, 6) for shots in (1, 2) for method in ("pro", "tat")
+    ]
+    assert (rows[2]["gain"], rows[2]["gain_ci95"]) == (0, 0)
+    assert rows[3]["gain"] == pytest.approx(rows[3]["accuracy"] - rows[2]["accuracy"])
+    assert rows[3]["seconds_per_episode"] > 0
+
+
+def test_the_table(cli, data, backbone):
+    _, out, _ = cli("benchmark", data, "--backbone", backbone, *SMALL)
+    assert "prototypes" in out and "6 episodes, 95% intervals" in out
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--ways", 6], "6 ways need 6 classes, but the split has 5"),
+        (
+            ["--shots", 5],
+            "class 'kind09' has 12 distinct photos, but 5 shots and 15 queries need 20",
+        ),
+        (["--episodes", 1], "episodes is 1"),
+        ([*SMALL, "--split", "train", "--method", "no-alignment"], "overlap with the base"),
+    ],
+)
+def test_impossible_requests_get_one_line(cli, data, backbone, options, cause):
+    status, out, err = cli("benchmark", data, "--backbone", backbone, *options)
+    assert status and not out and cause in " ".join(err.split())
+
+
+def test_a_killed_run_resumes_without_repeating_episodes(data, backbone, monkeypatch):
+    protocol = runner.Protocol(episodes=40, queries=3, shots=(9,), memory=1)
+    (unbroken,) = runner.benchmark(data, backbone, ["prototypes"], protocol)
+    batches, fit = [], Prototypes.fit
+
+    def fit_until_killed(self, support):
+        batches.append(len(support.targets))
+        if len(batches) == 3:
+            batches[-1] = 0
+            raise KeyboardInterrupt
+        return fit(self, support)
+
+    monkeypatch.setattr(Prototypes, "fit", fit_until_killed)
+    monkeypatch.setattr(journal, "_clock", itertools.count(step=5).__next__)
+    with pytest.raises(KeyboardInterrupt):
+        runner.benchmark(data, backbone, ["prototypes"], protocol)
+    (resumed,) = runner.benchmark(data, backbone, ["prototypes"], protocol)
+    assert sum(batches) == 40
+    assert replace(resumed, seconds_per_episode=0) == replace(unbroken, seconds_per_episode=0)
+
+
+def test_the_cache_is_used_and_follows_content_and_weights(data, backbone, tmp_path, monkeypatch):
+    shutil.copytree(data, tmp_path / "copy")
+
+    def features(encoder):
+        return FeatureBank(read_split(tmp_path / "copy", "test"), encoder).features()
+
+    encoder = load_encoder(backbone)
+    first = features(encoder)
+    with monkeypatch.context() as patch:
+        patch.setattr(encoder, "embed", None)
+        assert (features(encoder) == first).all()
+    picture(3, 77).save(tmp_path / "copy/test/kind09/9-0.png")
+    second = features(encoder)
+    assert (second[0] != first[0]).any() and np.allclose(second[1:], first[1:], atol=1e-6)
+    encoder.blocks[-1].norm.bias += 1
+    assert not np.allclose(features(encoder), second)
+
+
+def test_scoring_rows_in_place_equals_gathering_them():
+    rng = np.random.default_rng(0)
+    features, rows = rng.random((30, 8), dtype="f"), rng.permutation(30)[:14].reshape(2, 7)
+    head = Head(rng.random((2, 3, 8), dtype="f"), rng.random((2, 3), dtype="f"))
+    np.testing.assert_allclose(score_rows(head, features, rows), head(features[rows]), rtol=1e-5)
+
+
+def test_a_variant_of_a_method_gets_its_own_score(data, backbone):
+    class Backwards(Prototypes):
+        def fit(self, support):
+            return Fitted(Head.nearest(support.centroids()[:, ::-1].astype(float)))
+
+    protocol = runner.Protocol(episodes=4, ways=2, queries=3)
+    right, wrong = runner.benchmark(str(data), backbone, ["prototypes", Backwards()], protocol)
+    assert right.accuracy > 90 and wrong.accuracy == pytest.approx(100 - right.accuracy)
+
+
+def test_strays_from_the_base_go_whichever_methods_are_compared(cli, data, backbone, tmp_path):
+    shutil.copytree(data, tmp_path / "data")
+    shutil.copy(data / "test/kind09/9-0.png", tmp_path / "data/train/kind00")
+    assert "Left out 1" in cli("benchmark", tmp_path / "data", "--backbone", backbone, *SMALL)[2]
+
+
+def test_divergence_is_an_error_not_a_score(cli, data, backbone):
+    method = ["--method", "tat:learning-rate=1e30"]
+    status, out, err = cli("benchmark", data, "--backbone", backbone, *SMALL, *method)
+    assert status == 1 and not out and "diverged" in err
