@@ -15,10 +15,10 @@ import torch
 from easyfsl.methods import Finetune, PrototypicalNetworks
 from measure import CONV4, fastest, record
 
+from handful.benchmark.bank import FeatureBank
 from handful.benchmark.episodes import draw_episodes
 from handful.benchmark.scoring import score_in_batches
 from handful.data.splits import read_split
-from handful.features import FeatureBank
 from handful.methods import parse_method
 from handful.nn.encoders.loading import load_encoder
 from handful.training.loop import Trainer, launch

@@ -71,7 +71,7 @@ def remembered(embed, network, paths):
 
 def predictions(model, paths):
     """The same as `model.predict(paths)`."""
-    embedder = model.embedder
+    embedder = model.support.embedder
     features = remembered(lambda new: stream(embedder.embed, new), embedder.fingerprint, paths)
     return [model.classify(each, str(path)) for each, path in zip(features, paths, strict=True)]
 

@@ -11,7 +11,6 @@ from measure import record
 from sklearn.metrics import roc_auc_score
 
 from handful.data.images import digest
-from handful.trust.assessment import Assessment
 
 data, draws = sys.argv[1], int(sys.argv[2]) if sys.argv[2:] else 10
 
@@ -36,7 +35,7 @@ def measure(name, seed):
     right = np.array([each.best_guess for each in answers]) == task.answers
     confidence = np.array([each.confidence for each in answers])
     guesses, standard_confidence = suite.standard_answers(task)
-    estimate = Assessment.of(model).balanced_accuracy
+    estimate = model.assessment.balanced_accuracy
 
     others = (suite.draw(data, other, 5, seed).queries for other in suite.SETS if other != name)
     taught = set(rng.permutation(model.classes)[: len(model.classes) * 3 // 4])
@@ -44,7 +43,7 @@ def measure(name, seed):
 
     labels, planted = list(task.labels), rng.integers(len(task.labels))
     labels[planted] = rng.choice([each for each in model.classes if each != labels[planted]])
-    suspects = Assessment.of(suite.saved_model(task._replace(labels=labels))).suspects[:3]
+    suspects = suite.saved_model(task._replace(labels=labels)).assessment.suspects[:3]
     figures = {
         "known_called_unknown": unknown(model, task.queries),
         "foreign_called_unknown": np.mean([unknown(model, paths) for paths in others]),

@@ -1,21 +1,33 @@
 """Learn new image classes from a handful of photos."""
 
+import os
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from handful.errors import HandfulError
 
+# These libraries report to their makers unless this is set by the time that they load.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+
 if TYPE_CHECKING:
     from handful.classifier import FewShotClassifier
     from handful.model.archive import load, save
-    from handful.model.evaluation import evaluate
-    from handful.model.export import export
+    from handful.model.evaluation import Evaluation, evaluate
+    from handful.model.exporting import export
     from handful.model.fitting import fit
+    from handful.model.model import Model
+    from handful.model.prediction import Prediction
     from handful.model.updating import update
+    from handful.trust.assessment import Assessment
 
 __all__ = [
+    "Assessment",
+    "Evaluation",
     "FewShotClassifier",
     "HandfulError",
+    "Model",
+    "Prediction",
     "evaluate",
     "export",
     "fit",
@@ -26,13 +38,17 @@ __all__ = [
 
 # Each is imported on first use, so that a program that only predicts starts at once.
 _MODULES = {
+    "Assessment": "trust.assessment",
+    "Evaluation": "model.evaluation",
     "FewShotClassifier": "classifier",
+    "Model": "model.model",
+    "Prediction": "model.prediction",
     "evaluate": "model.evaluation",
-    "export": "model.export",
+    "export": "model.exporting",
     "fit": "model.fitting",
-    "update": "model.updating",
     "load": "model.archive",
     "save": "model.archive",
+    "update": "model.updating",
 }
 
 
@@ -40,3 +56,7 @@ def __getattr__(name: str) -> Any:
     if name not in _MODULES:
         raise AttributeError(f"module 'handful' has no attribute '{name}'")
     return resolve_name(f"handful.{_MODULES[name]}:{name}")
+
+
+def __dir__() -> list[str]:
+    return __all__

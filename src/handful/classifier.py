@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from handful.data.folders import class_name
 from handful.data.images import Photo
-from handful.embedding.backbones import DEFAULT_BACKBONE
+from handful.embedding.weights import DEFAULT_BACKBONE
 from handful.errors import UnreadableImageError
 from handful.model.archive import save
 from handful.model.evaluation import evaluate

@@ -1,22 +1,79 @@
-"""The one kind of head that every method yields: a linear map of unit-length features."""
+"""What a method learns: a scorer, which turns a photo's features into a score for each class.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Self, TypeAlias
+E counts episodes, Q query photos, N classes and D features.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
 
 Floats: TypeAlias = npt.NDArray[np.float32]
 Indices: TypeAlias = npt.NDArray[np.intp]
+Mask: TypeAlias = npt.NDArray[np.bool_]
+
+SCORERS: dict[str, type["Scorer"]] = {}
 
 
 @dataclass(frozen=True)
-class Head:
+class Scorer(ABC):
+    """A frozen dataclass of arrays, each with a leading axis of episodes.
+
+    Its fields are what a model file stores, under the `kind` that the subclass declares. Its
+    scores need only rank the classes: a model calibrates them with a temperature of its own.
+
+    Example:
+        >>> @dataclass(frozen=True)
+        ... class Squared(Scorer, kind="squared"):
+        ...     weight: np.ndarray
+        ...     onnx = "products = MatMul(weight, unit_features)  scores = Mul(products, products)"
+        ...
+        ...     def __call__(self, features):
+        ...         return (features @ self.weight.mT) ** 2
+    """
+
+    kind: ClassVar[str]
+    onnx: ClassVar[str] = ""
+    """For export: ONNX statements that take `unit_features` [D] and the fields to `scores` [N]."""
+
+    def __init_subclass__(cls, kind: str = "") -> None:
+        cls.kind = kind or cls.__qualname__
+        SCORERS[cls.kind] = cls
+
+    @abstractmethod
+    def __call__(self, features: Floats) -> Floats:
+        """Scores [E, Q, N] of features [E, Q, D]."""
+
+    def arrays(self) -> dict[str, npt.NDArray[Any]]:
+        """The first episode's arrays, by the names of their fields."""
+        return {field.name: getattr(self, field.name)[0] for field in fields(self)}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, npt.NDArray[Any]]) -> Self:
+        return cls(**{field.name: arrays[field.name][None] for field in fields(cls)})
+
+    @classmethod
+    def concatenate(cls, scorers: Sequence[Self]) -> Self:
+        columns = ([getattr(each, field.name) for each in scorers] for field in fields(cls))
+        return cls(*map(np.concatenate, columns))
+
+    def is_finite(self) -> bool:
+        return all(np.isfinite(getattr(self, field.name).sum()) for field in fields(self))
+
+
+@dataclass(frozen=True)
+class Head(Scorer, kind="linear"):
+    """A linear map of unit-length features."""
+
     weight: Floats
     """[E, N, D]"""
     bias: Floats
     """[E, N]"""
+
+    onnx = "products = MatMul(weight, unit_features)  scores = Add(products, bias)"
 
     @classmethod
     def unbiased(cls, weight: Floats) -> Self:
@@ -27,21 +84,11 @@ class Head:
         """Scores that rank the centres as their distance from the query does."""
         return cls(centres, -np.vecdot(centres, centres) / 2)
 
-    @classmethod
-    def concatenate(cls, heads: Sequence[Self]) -> Self:
-        weight = np.concatenate([head.weight for head in heads])
-        return cls(weight, np.concatenate([head.bias for head in heads]))
-
     def __call__(self, features: Floats) -> Floats:
-        """Scores [E, Q, N] of features [E, Q, D]."""
         return features @ self.weight.mT + self.bias[..., None, :]
 
 
 def unit(features: Floats) -> Floats:
+    """The features, scaled to unit length along their last axis."""
     lengths = np.sqrt(np.vecdot(features, features))[..., None]
     return features / np.maximum(lengths, 1e-12)
-
-
-def softmax(scores: Floats) -> Floats:
-    weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    return weights / weights.sum(axis=-1, keepdims=True)

@@ -3,12 +3,11 @@
 import hashlib
 import os
 import shutil
+import tempfile
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-
-from platformdirs import user_cache_path
 
 from handful.errors import HandfulError
 
@@ -54,7 +53,8 @@ def sole_writer(path: Path) -> Iterator[None]:
     """Refuse to go on while another command is changing `path`."""
     from filelock import FileLock, Timeout  # slow to import, and predicting takes no lock
 
-    lock = FileLock(cache_path("locks", path.resolve()), timeout=0)
+    name = f"handful-{fingerprint(Path.home(), path.resolve())}.lock"  # each user has their own
+    lock = FileLock(Path(tempfile.gettempdir(), name), timeout=0)
     try:
         lock.acquire()
     except Timeout:
@@ -65,13 +65,6 @@ def sole_writer(path: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
-
-
-def cache_path(kind: str, *key: object) -> Path:
-    """Where the cache keeps the one file that depends on exactly the things in `key`."""
-    folder = Path(os.environ.get("HANDFUL_CACHE") or user_cache_path("handful")) / kind
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder / fingerprint(*key)
 
 
 def fingerprint(*parts: object) -> str:

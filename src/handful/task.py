@@ -5,19 +5,19 @@ E counts episodes, V views of a photo, S support photos, N classes and D feature
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, Literal, Self
 
 import numpy as np
 
-from handful.data.augmentation import PLAIN, Augmentation
+from handful.data.augmentation import ORIGINAL, View
 from handful.errors import HandfulError
-from handful.features import Activations, FeatureBank
-from handful.heads import Floats, Head, Indices
+from handful.heads import Floats, Indices, Mask, Scorer
 from handful.settings import Settings
 
 if TYPE_CHECKING:
+    from handful.nn.activations import SupportImages
     from handful.nn.encoders.encoder import Encoder
 
 
@@ -54,66 +54,38 @@ class Support:
         views = self.features.shape[1]
         return shares.mT @ (self.features.mean(axis=1) if views > 1 else self.features[:, 0])
 
-
-class SupportImages:
-    """What it takes to tune the network, none of it computed until it is asked for.
-
-    Photos are addressed by their place in an episode's support, so no query can be reached.
-    """
-
-    def __init__(self, bank: FeatureBank, rows: Indices, base: FeatureBank | None = None) -> None:
-        self._bank, self._rows, self._base = bank, rows, base
-
-    def back(self, depth: int) -> "Encoder":
-        return self._bank.encoder.back(depth)
-
-    def activations(
-        self,
-        depth: int,
-        episode: int,
-        places: Indices,
-        views: Indices | int = 0,
-        augmentation: Augmentation = PLAIN,
-    ) -> Activations:
-        return self._bank.activations(self._rows[episode, places], depth, views, augmentation)
-
-    def base_activations(self, depth: int, rows: Indices) -> Activations:
-        assert self._base
-        return self._base.activations(rows, depth)
-
-    def tuned_features(
-        self,
-        back: "Encoder",
-        episode: int,
-        places: Indices,
-        view: int = 0,
-        augmentation: Augmentation = PLAIN,
-    ) -> Floats:
-        return self._bank.tuned_features(back, self._rows[episode, places], view, augmentation)
+    def only(self, kept: Mask) -> Self:
+        """The same support, in which the photos that are not `kept` [S] have become padding."""
+        return replace(self, targets=self.targets * kept[:, None])
 
 
 @dataclass(frozen=True)
 class Fitted:
-    head: Head
-    backs: Sequence["Encoder"] = ()
-    """Each episode's tuned last blocks, which its head expects. None if the encoder is frozen."""
+    head: Scorer
+    tails: Sequence["Encoder"] = ()
+    """From a tuning method: each episode's tuned last blocks, which its head expects."""
     related: Sequence[Sequence[Indices]] = ()
     """For each episode and class, the rows of the base photos that it was aligned with."""
 
     def __post_init__(self) -> None:
-        if not np.isfinite(self.head.weight.sum() + self.head.bias.sum()):
+        if not self.head.is_finite():
             raise HandfulError("the method diverged; try a lower learning-rate")
 
 
 class Method(Settings, ABC):
-    """A way to learn classes from a support set. Its fields are its settings."""
+    """A way to learn classes from a support set, on frozen features. Its fields are its settings.
+
+    Example:
+        >>> class Cosine(Method):
+        ...     name = "cosine"
+        ...
+        ...     def fit(self, support):
+        ...         return Fitted(Head.unbiased(unit(support.centroids())))
+    """
 
     name: ClassVar[str] = "custom"
-    augmentation: ClassVar[Augmentation] = PLAIN
-    closed_form: ClassVar[bool] = False
-    tunes: ClassVar[bool] = False
-    uses_base: ClassVar[bool] = False
-    needs_base: ClassVar[bool] = False
+    base: ClassVar[Literal["none", "optional", "required"]] = "none"
+    """Whether it learns from base classes too."""
     published: ClassVar[dict[str, object]] = {}
     """Where the paper's settings differ from the defaults."""
 
@@ -121,21 +93,24 @@ class Method(Settings, ABC):
     def fit(self, support: Support) -> Fitted: ...
 
     @property
-    def view_count(self) -> int:
-        """How many views of each support photo `fit` expects: the `views` setting, if any."""
-        return getattr(self, "views", 1)
-
-    @property
-    def head_method(self) -> "Method | None":
-        """The frozen method that a tuning method ends with, if it keeps no head of its own."""
-        return None
+    def support_views(self) -> Sequence[View]:
+        """The views of each support photo that `fit` is given."""
+        return [ORIGINAL]
 
     def floats_per_episode(self, rows: int, dimensions: int) -> int:
         """Roughly the memory that one episode of a batch takes."""
-        return 4 * self.view_count * rows * dimensions
+        return 4 * len(self.support_views) * rows * dimensions
 
     def __str__(self) -> str:
         """The text that `parse_method` turns back into this method."""
         changed = self.model_dump(exclude_defaults=True).items()
         settings = ",".join(f"{key.replace('_', '-')}={value}".lower() for key, value in changed)
         return f"{self.name}:{settings}" if settings else self.name
+
+
+class TuningMethod(Method):
+    """A method that changes the network too. It needs the support's `images`, and torch."""
+
+    def head_for(self, tuned: Support, fitted: Fitted) -> Scorer:
+        """The head to ship, given the features that the tuned network gives once converted."""
+        return fitted.head

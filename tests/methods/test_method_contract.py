@@ -8,15 +8,15 @@ import torch
 from PIL import Image
 
 import handful
+from handful.benchmark.bank import FeatureBank
 from handful.benchmark.episodes import Episodes, draw_episodes
 from handful.benchmark.scoring import score_in_batches, support_for
 from handful.data.labelled import LabelledPhotos
 from handful.data.splits import read_split
 from handful.embedding.embedder import open_session
-from handful.features import FeatureBank
 from handful.heads import unit
 from handful.methods import METHODS, parse_method
-from handful.model.export import exported_graph
+from handful.model.exporting import exported_graph
 from handful.nn.encoders.loading import load_encoder
 
 

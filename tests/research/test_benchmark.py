@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from pictures import picture
 
 from handful.benchmark import journal, runner
+from handful.benchmark.bank import FeatureBank
 from handful.benchmark.episodes import draw_episodes
 from handful.benchmark.scoring import score_rows
 from handful.benchmark.statistics import mean_and_ci95
 from handful.data.splits import read_split
-from handful.features import FeatureBank
 from handful.heads import Head
 from handful.methods.prototypes import Prototypes
 from handful.nn.encoders.loading import load_encoder

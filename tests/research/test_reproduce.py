@@ -4,7 +4,7 @@ import shutil
 import pytest
 from pictures import write_class, write_classes
 
-from handful.experiments import lab
+from handful.experiments import runner
 from handful.experiments.definition import built_in, read_experiment
 from handful.training.recipes import RECIPES
 
@@ -95,7 +95,7 @@ def test_finished_work_is_not_repeated(cli, data_sets, own, tmp_path, monkeypatc
         patch.setattr("handful.benchmark.runner.score_in_batches", lambda *_, **__: 1 / 0)
         patch.setattr("handful.training.loop.Trainer", None)
         assert cli("reproduce", own, "--data", data_sets, "-o", tmp_path / "a")[1] == first
-    monkeypatch.setattr(lab, "pretrain", None)
+    monkeypatch.setattr(runner, "pretrain", None)
     weights = ["--weights", tmp_path / "a/runs"]
     assert cli("reproduce", own, "--data", data_sets, "-o", tmp_path / "b", *weights)[0] == 0
 
@@ -113,7 +113,7 @@ def test_weights_of_another_run_are_refused(cli, data_sets, own, tmp_path, old, 
 
 @pytest.mark.parametrize("name", built_in())
 def test_rows_stay_distinct_under_the_papers_schedules(name, tmp_path):
-    place = lab.Lab(tmp_path, tmp_path, published=True)
+    place = runner.Runner(tmp_path, tmp_path, published=True)
     for table in read_experiment(name).tables:
         rows = {(row.run, row.epoch, row.average, place.method(row)) for row in table.rows}
         assert len(rows) == len(table.rows)
@@ -122,12 +122,14 @@ def test_rows_stay_distinct_under_the_papers_schedules(name, tmp_path):
 def test_left_out_classes_reach_neither_training_nor_alignment(data_sets, output):
     experiment, place = (
         read_experiment("alignment-cross-domain"),
-        lab.Lab(data_sets, output, quick=True),
+        runner.Runner(data_sets, output, quick=True),
     )
     (table,), training = experiment.tables, experiment.runs["arcmax-no-birds"]
     run = place.train("arcmax-no-birds", training)
-    bench = place.bench(table, table.rows[-1], training, run)
-    assert bench.base_photos.classes == list(bench.bank.encoder.trained_on) == ["kind00", "kind01"]
+    testbed = place.testbed(table, table.rows[-1], training, run)
+    assert (
+        testbed.base_photos.classes == list(testbed.bank.encoder.trained_on) == ["kind00", "kind01"]
+    )
 
 
 def test_published_takes_the_papers_recipe_and_size():

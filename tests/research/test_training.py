@@ -5,10 +5,10 @@ from typing import get_args
 
 import pytest
 import torch
+from handful.data.arrays import cached_pixels
 
 from handful import HandfulError
 from handful.benchmark.runner import Protocol, benchmark
-from handful.data.arrays import cached_pixels
 from handful.data.splits import read_split
 from handful.nn.encoders.loading import load_encoder
 from handful.storage import sole_writer

@@ -62,7 +62,7 @@ def test_no_photo_is_scored_by_a_model_that_saw_it(model):
             seen.append(support.targets[0].any(axis=1))
             return super().fit(support)
 
-    embedded = Embedded(model.photos, model.features, model.backbone, model.embedder)
+    embedded = Embedded(model.photos, model.features, model.backbone, model.support.embedder)
     held_out = cross_validate(Spy(), embedded.support, embedded.first_copies)
     assert len(held_out.rows) == 15 and (np.sum(~np.array(seen), axis=0) == 1).all()
     assert held_out.similarity.max() < 0.9999
@@ -70,7 +70,7 @@ def test_no_photo_is_scored_by_a_model_that_saw_it(model):
 
 def test_random_labels_get_an_estimate_near_chance(backbone):
     model = handful.fit([picture(0, index) for index in range(60)], "ab" * 30, backbone=backbone)
-    accuracy = Assessment.of(model).balanced_accuracy
+    accuracy = model.assessment.balanced_accuracy
     assert accuracy.low < 0.5 < accuracy.high
     assert np.mean([model.predict(picture(0, 99 + i))[0].confidence for i in range(9)]) < 0.7
 
@@ -91,14 +91,14 @@ def test_copies_inflate_nothing(cli, model, photos, backbone, tmp_path, change):
     with pytest.raises(handful.HandfulError, match="fitted on all"):
         handful.evaluate(model, tmp_path)
     doubled = handful.update(model, add=tmp_path)
-    assert len(doubled.photos) == 30 and len(Assessment.of(doubled).outcomes) == 15
+    assert len(doubled.photos) == 30 and len(doubled.assessment.outcomes) == 15
     assert 1 - doubled.threshold > (1 - model.threshold) / 2
 
 
 def test_a_stray_photo_is_named_and_does_not_switch_rejection_off(model):
     spoilt = handful.update(model, add={"kind09": picture(2, 0).point(lambda level: level // 9)})
     assert 1 - spoilt.threshold < 1.5 * (1 - model.threshold)
-    assert [each.name[:6] for each in Assessment.of(spoilt).unknown] == ["image-"]
+    assert [each.name[:6] for each in spoilt.assessment.unknown] == ["image-"]
 
 
 def test_a_wrong_label_is_the_first_suspect(cli, photos, backbone, tmp_path):

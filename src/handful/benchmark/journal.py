@@ -9,11 +9,11 @@ from pathlib import Path
 
 import numpy as np
 
+from handful import cache
 from handful.benchmark.episodes import Episodes
-from handful.features import FeatureBank
+from handful.benchmark.scoring import Scored
 from handful.heads import Floats
 from handful.progress import progress_bar
-from handful.storage import write_atomically
 from handful.task import Method
 
 log = logging.getLogger(__name__)
@@ -26,15 +26,12 @@ class Journal:
     path: Path
 
     def complete(
-        self,
-        method: Method,
-        episodes: Episodes,
-        score: Callable[[Episodes], Iterator[tuple[Episodes, Floats]]],
+        self, method: Method, episodes: Episodes, score: Callable[[Episodes], Iterator[Scored]]
     ) -> tuple[Floats, float]:
         """Score the episodes that remain. Returns every accuracy, and the mean seconds."""
         # A researcher's own method may have been edited since the kill, so it starts afresh.
-        built_in = type(method).__module__.startswith("handful.methods.")
-        done = json.loads(self.path.read_bytes()) if built_in and self.path.exists() else []
+        built_in = type(method).__module__.startswith("handful.")
+        done = json.loads(cache.read(self.path) or "[]") if built_in else []
         if len(done) < len(episodes):
             if done:
                 log.info("Resuming %s after %d episodes", method, len(done))
@@ -43,24 +40,13 @@ class Journal:
         return accuracies, float(timings.mean())
 
     def _extend(
-        self,
-        done: list[tuple[float, float]],
-        batches: Iterator[tuple[Episodes, Floats]],
-        title: str,
-        total: int,
+        self, done: list[tuple[float, float]], batches: Iterator[Scored], title: str, total: int
     ) -> None:
         with progress_bar(title, total, len(done)) as bar:
-            start = saved = _clock()
-            for batch, scores in batches:
-                seconds = (_clock() - start) / len(batch)
-                done += [(float(accuracy), seconds) for accuracy in batch.accuracy(scores)]
+            saved = time.monotonic()
+            for batch, scores, seconds in batches:
+                done += [(float(each), seconds / len(batch)) for each in batch.accuracy(scores)]
                 bar.update(len(batch))
-                if len(done) == total or _clock() - saved > SECONDS_BETWEEN_SAVES:
-                    write_atomically(self.path, json.dumps(done).encode())
-                    saved = _clock()
-                start = _clock()
-
-
-def _clock() -> float:
-    """A clock that stands still while the feature cache is being filled."""
-    return time.perf_counter() - FeatureBank.seconds_filling
+                if len(done) == total or time.monotonic() - saved > SECONDS_BETWEEN_SAVES:
+                    cache.write(self.path, json.dumps(done).encode())
+                    saved = time.monotonic()

@@ -2,19 +2,17 @@
 
 from collections.abc import Collection, Sequence
 from functools import cached_property, partial
-from importlib.metadata import version
 from itertools import chain, repeat
 from pathlib import Path
 
-from pydantic import Field, NonNegativeInt, PositiveInt
-
-from handful.benchmark.episodes import Episodes, draw_episodes
+from handful import cache
+from handful.benchmark.bank import FeatureBank
+from handful.benchmark.episodes import Episodes
 from handful.benchmark.journal import Journal
-from handful.benchmark.scoring import MEMORY_BUDGET, score_in_batches
+from handful.benchmark.protocol import Protocol
+from handful.benchmark.scoring import score_in_batches
 from handful.benchmark.statistics import Result, paired
-from handful.data.labelled import LabelledPhotos
 from handful.data.splits import (
-    Split,
     apart_from,
     has_split,
     read_domain,
@@ -22,46 +20,26 @@ from handful.data.splits import (
     refuse_overlap,
 )
 from handful.errors import HandfulError
-from handful.features import FeatureBank
 from handful.heads import Floats
 from handful.methods import parse_method
-from handful.settings import Settings
-from handful.storage import cache_path, fingerprint
+from handful.model.backbones import embedder_for
+from handful.nn.encoders.averaging import averaged
+from handful.nn.encoders.loading import load_encoder
+from handful.storage import fingerprint
 from handful.task import Method
 
-# In a checkout, a method can change while the version stays.
-METHODS_CODE = fingerprint(
-    *(path.read_bytes() for path in sorted(Path(__file__).parents[1].glob("methods/*.py")))
+# In a checkout, the code can change while the version stays. Interfaces decide no result.
+PACKAGE, INTERFACES = Path(__file__).parents[1], {"cli", "report", "web", "workspace"}
+CODE = fingerprint(
+    *(
+        path.read_bytes()
+        for path in sorted(PACKAGE.rglob("*.py"))
+        if path.relative_to(PACKAGE).parts[0] not in INTERFACES
+    )
 )
 
 
-class Protocol(Settings):
-    """Which episodes are drawn, and how many are fitted at once."""
-
-    shots: tuple[PositiveInt, ...] = Field(default=(5,), min_length=1)
-    """Support photos per class. Repeat it for several shot counts."""
-    episodes: int = Field(default=600, ge=2, le=100_000)
-    """Episodes for each method and shot count."""
-    ways: int = Field(default=5, ge=2)
-    """Classes per episode."""
-    queries: PositiveInt = 15
-    """Query photos per class."""
-    split: Split = "test"
-    """Where the novel classes come from. Choose settings on val."""
-    seed: NonNegativeInt = 0
-    """The same seed draws the same episodes."""
-    average: bool = False
-    """Average each photo's features with its mirror image's, and over Conv-4's nearby cells."""
-    memory: PositiveInt = MEMORY_BUDGET // 2**20
-    """Megabytes that a batch of episodes may take."""
-
-    def draw(self, photos: LabelledPhotos, shots: int, count: int) -> Episodes:
-        return draw_episodes(
-            photos, count, ways=self.ways, shots=shots, queries=self.queries, seed=self.seed
-        )
-
-
-class Bench:
+class Testbed:
     """A backbone, and novel classes that neither it nor the base classes have any part in."""
 
     def __init__(
@@ -91,19 +69,20 @@ class Bench:
 
     @cached_property
     def bank(self) -> FeatureBank:
-        from handful.nn.encoders.averaging import averaged
-        from handful.nn.encoders.loading import load_encoder
-
         name, encoder = self.backbone, load_encoder(self.backbone)
         refuse_overlap(self.novel, encoder.trained_on, f"the classes that {name} was trained on")
         if self.protocol.split == "test":
             chose = f"the classes that chose {name}'s best epoch"
             refuse_overlap(self.novel, encoder.validated_on, chose)
-        return FeatureBank(self.novel, averaged(encoder) if self.protocol.average else encoder)
+        if self.protocol.average:
+            return FeatureBank(self.novel, averaged(encoder))
+        # A network that ships rounded is measured as it ships. For the rest, torch is the same.
+        shipped = embedder_for(name) if encoder.tolerates_rounding else None
+        return FeatureBank(self.novel, encoder, shipped)
 
     def base_for(self, method: Method) -> FeatureBank | None:
         """A method that can do without base classes gets them only if they were named."""
-        if not (method.needs_base or (self._base and method.uses_base)):
+        if method.base == "none" or (method.base == "optional" and not self._base):
             return None
         if not self.base_photos:
             fault = f"{self._data} has no train/ folder"
@@ -115,14 +94,18 @@ class Bench:
     @cached_property
     def _base_bank(self) -> FeatureBank:
         assert self.base_photos
-        return FeatureBank(self.base_photos, self.bank.encoder)
+        return FeatureBank(self.base_photos, self.bank.encoder, self.bank.embedder)
 
     def key(self, method: Method, shots: int) -> str:
         """Changes with anything that changes the result of an episode."""
         base = self.base_for(method)
         drawing = self.protocol.ways, self.protocol.queries, self.protocol.seed, shots
-        inputs = self.bank.fingerprints, base and base.photos.fingerprint
-        return fingerprint(version("handful"), METHODS_CODE, inputs, drawing, method)
+        inputs = (
+            self.bank.embedder.fingerprint,
+            self.novel.fingerprint,
+            base and base.photos.fingerprint,
+        )
+        return fingerprint(CODE, inputs, drawing, method)
 
     def score(self, method: Method, episodes: Episodes, journal: Journal) -> tuple[Floats, float]:
         """Each episode's accuracy, and the mean seconds that one takes."""
@@ -141,17 +124,17 @@ def benchmark(
     """Compare methods on the novel classes of `data`. Gains are paired against the first."""
     protocol = protocol or Protocol()
     chosen = [parse_method(method) if isinstance(method, str) else method for method in methods]
-    if base and not any(method.uses_base for method in chosen):
+    if base and all(method.base == "none" for method in chosen):
         raise HandfulError("none of these methods has a use for --base")
-    bench = Bench(Path(data), backbone, protocol, Path(base) if base else None)
-    drawn = {shots: bench.draw(shots, protocol.episodes) for shots in protocol.shots}
+    testbed = Testbed(Path(data), backbone, protocol, Path(base) if base else None)
+    drawn = {shots: testbed.draw(shots, protocol.episodes) for shots in protocol.shots}
     journals = {
-        shots: [Journal(cache_path("journals", bench.key(method, shots))) for method in chosen]
+        shots: [Journal(cache.entry("journals", testbed.key(method, shots))) for method in chosen]
         for shots in drawn
     }
     results = []
     for shots, episodes in drawn.items():
-        scored = list(map(bench.score, chosen, repeat(episodes), journals[shots]))
+        scored = list(map(testbed.score, chosen, repeat(episodes), journals[shots]))
         results += paired(chosen, shots, scored)
     for journal in chain(*journals.values()):
         journal.path.unlink(missing_ok=True)

@@ -7,7 +7,7 @@ from cyclopts import Parameter
 from rich.console import Console
 from rich.table import Column, Table
 
-from handful.benchmark import runner
+from handful.benchmark.protocol import Protocol
 from handful.cli.options import Flag
 from handful.methods import parse_method
 
@@ -21,7 +21,7 @@ def benchmark(
     base: Path | None = None,
     published: Flag = False,
     json: Flag = False,
-    protocol: Annotated[runner.Protocol | None, Parameter(name="*", group="Episodes")] = None,
+    protocol: Annotated[Protocol | None, Parameter(name="*", group="Episodes")] = None,
 ) -> None:
     """Compare methods on the same seeded episodes. Repeat a killed command to resume it.
 
@@ -33,6 +33,8 @@ def benchmark(
         published: Use the papers' slow schedules, which tune the whole network.
         json: Print JSON, not a table.
     """
+    from handful.benchmark import runner  # `--help` need not wait for torch
+
     methods = [parse_method(text, published=published) for text in method]
     results = runner.benchmark(data, backbone, methods, protocol, base)
     if json:

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from handful.cli.options import Output
-from handful.embedding.backbones import DEFAULT_BACKBONE
+from handful.embedding.weights import DEFAULT_BACKBONE
 
 
 def demo(*, output: Output = Path("demo.png"), backbone: str = DEFAULT_BACKBONE) -> None:

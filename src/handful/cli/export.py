@@ -1,7 +1,6 @@
 from pathlib import Path
 
 from handful.cli.options import Output
-from handful.model import export as onnx_export
 from handful.model.archive import load
 
 
@@ -12,5 +11,5 @@ def export(model: Path, /, *, output: Output) -> None:
         model: A file from `handful fit`.
         output: The ONNX file to write.
     """
-    onnx_export.export(load(model), output)
+    load(model).export(output)
     print(f"Wrote {output}. It gave the model's answers on test pictures.")

@@ -2,7 +2,7 @@ from pathlib import Path
 
 from handful.cli.options import Flag, Output
 from handful.data.gathering import gather
-from handful.embedding.backbones import DEFAULT_BACKBONE
+from handful.embedding.weights import DEFAULT_BACKBONE
 from handful.errors import HandfulError
 from handful.methods import parse_method
 from handful.model import fitting
@@ -21,7 +21,7 @@ def fit(
     report: Path | None = None,
     method: str | None = None,
     published: Flag = False,
-    backbone: str = DEFAULT_BACKBONE,
+    backbone: tuple[str, ...] = (DEFAULT_BACKBONE,),
 ) -> None:
     """Learn classes from a folder of class folders, and say how far to trust the result.
 
@@ -33,7 +33,8 @@ def fit(
         report: Also write this HTML page, with the confusion matrix and the suspect photos.
         method: A method other than the default, with any settings as in `tat:steps=40`.
         published: Give that method its paper's slow schedule.
-        backbone: A timm model's name, or a run from `handful pretrain`.
+        backbone: A timm model's name, a run from `handful pretrain`, or a folder of the default's
+            weights. Repeat it to join several networks' features.
     """
     if published and not method:
         raise HandfulError("--published needs the --method whose schedule it is")

@@ -5,7 +5,7 @@ from pathlib import Path
 from handful.cli.options import Flag
 from handful.data.folders import expand
 from handful.model.archive import load
-from handful.model.model import Prediction
+from handful.model.prediction import Prediction
 from handful.model.tables import write_csv, write_json
 from handful.progress import track
 

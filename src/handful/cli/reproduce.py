@@ -45,10 +45,10 @@ def reproduce(
     if len(experiments) < len(names):
         raise HandfulError("two of these experiments have one name, and would share a result file")
 
-    from handful.experiments.lab import Lab
-    from handful.experiments.running import run_experiment
+    from handful.experiments.findings import run_experiment
+    from handful.experiments.runner import Runner
 
-    lab = Lab(
+    runner = Runner(
         data,
         output,
         backbone=backbone,
@@ -58,8 +58,8 @@ def reproduce(
         episodes=episodes,
     )
     for experiment in experiments.values():
-        lab.require_data(experiment)
+        runner.require_data(experiment)
     for name, experiment in experiments.items():
-        findings, files = run_experiment(experiment, name, lab)
+        findings, files = run_experiment(experiment, name, runner)
         parts = [f"## {experiment.title}", findings.markdown(), experiment.note.strip()]
         print(*filter(None, parts), f"Wrote {' and '.join(map(str, files))}\n", sep="\n\n")

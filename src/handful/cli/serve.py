@@ -1,8 +1,6 @@
-from importlib.util import find_spec
 from pathlib import Path
 
-from handful.embedding.backbones import DEFAULT_BACKBONE
-from handful.errors import HandfulError
+from handful.embedding.weights import DEFAULT_BACKBONE
 
 
 def serve(
@@ -23,8 +21,6 @@ def serve(
         allow_host: Another name that clients reach this server by, such as a proxy's.
         backbone: For a folder: a timm model's name, or a run from `handful pretrain`.
     """
-    if not (find_spec("fastapi") and find_spec("uvicorn")):
-        raise HandfulError('serving needs the web extra: run `pip install ".[web]"` in the clone')
     from handful.web import server
 
     server.serve(path, host, port, allow_host, backbone)

@@ -47,10 +47,12 @@ class Augmentation:
         lift = np.broadcast_to(brightness * (1 - contrast) * 127.5, (count, 3, 1))
         return warps.astype(np.float32), np.concatenate([mix, lift], axis=2).astype(np.float32)
 
+    def views(self, count: int) -> list["View"]:
+        """The photo itself, and then random views of it."""
+        return [ORIGINAL, *(View(self, index) for index in range(1, count))]
+
     def view(self, image: Image.Image, size: int, digest: str, index: int) -> Pixels:
-        """View `index` of a photo depends on nothing but the photo. View 0 is the photo itself."""
-        if index == 0:
-            return square(image, size)
+        """View `index` of a photo depends on nothing but the photo."""
         (warp,), (colour,) = self.draw(np.random.default_rng([int(digest, 16), index]), 1)
         margin = size // 2  # mirrored, to fill the corners that a turn uncovers
         padded = np.pad(square(image, size), [(margin, margin)] * 2 + [(0, 0)], mode="symmetric")
@@ -64,4 +66,17 @@ class Augmentation:
         return np.asarray(warped.convert("RGB", tuple(colour.ravel().tolist())))
 
 
-PLAIN = Augmentation()
+@dataclass(frozen=True)
+class View:
+    """One repeatable way to look at a photo."""
+
+    augmentation: Augmentation | None = None
+    index: int = 0
+
+    def of(self, image: Image.Image, size: int, digest: str) -> Pixels:
+        if self.augmentation is None:
+            return np.asarray(image)
+        return self.augmentation.view(image, size, digest, self.index)
+
+
+ORIGINAL = View()

@@ -1,7 +1,9 @@
-"""An encoder as an ONNX graph: a picture of any size in, unit-length features out."""
+"""What turns pictures into features, and the ONNX graph that does so in every model."""
 
 import hashlib
+from collections.abc import Sequence
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 import onnxruntime
@@ -11,31 +13,52 @@ from handful.heads import Floats
 
 INPUT, OUTPUT = "image", "features"
 
+onnxruntime.disable_telemetry_events()  # for a program that loaded it before it imported Handful
 
-class Embedder:
+
+class Embedder(Protocol):
+    size: int
+    """The side of the square that it squashes a picture to."""
+    batch: int
+    """How many photos it works best on at once."""
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes with anything that changes the features."""
+
+    def embed(self, pictures: Sequence[Pixels]) -> Floats:
+        """Unit-length features [B, D] of pictures of any size."""
+
+
+class OnnxEmbedder:
     """Each photo runs alone on one thread, and callers run several at once.
 
     That keeps every core busy, decoding included. It also makes a photo's features independent
     of its neighbours, which they would not be in an int8 batch that shares one scale.
     """
 
+    batch = 1
+
     def __init__(self, graph: bytes) -> None:
         self.graph = graph
         self._session = open_session(graph)
         self.size = int(self._session.get_modelmeta().custom_metadata_map["size"])
+        self.dimensions: int = self._session.get_outputs()[0].shape[0]
 
-    def __call__(self, pixels: Pixels) -> Floats:
-        return self._session.run([OUTPUT], {INPUT: pixels})[0]
+    def embed(self, pictures: Sequence[Pixels]) -> Floats:
+        return np.stack([self._session.run([OUTPUT], {INPUT: each})[0] for each in pictures])
 
-    def embed(self, photo: Photo) -> Floats:
-        return self(np.asarray(read_image(photo, self.size)))
-
-    def __reduce__(self) -> tuple[type, tuple[bytes]]:
-        return Embedder, (self.graph,)  # scikit-learn's workers copy estimators; sessions cannot be
+    def embed_photo(self, photo: Photo) -> Floats:
+        """The features [D] of a photo that leaves no trace in the cache."""
+        return self.embed([np.asarray(read_image(photo, self.size))])[0]
 
     @cached_property
     def fingerprint(self) -> str:
         return hashlib.sha256(self.graph).hexdigest()
+
+    def __reduce__(self) -> tuple[type, tuple[bytes]]:
+        # scikit-learn's workers copy estimators, and a session cannot be copied.
+        return OnnxEmbedder, (self.graph,)
 
 
 def open_session(graph: bytes) -> onnxruntime.InferenceSession:

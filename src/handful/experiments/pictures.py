@@ -10,12 +10,12 @@ from matplotlib.figure import Figure, SubFigure
 from sklearn.manifold import TSNE
 from sklearn.metrics import silhouette_score
 
+from handful.benchmark.bank import FeatureBank
 from handful.benchmark.episodes import Episodes
-from handful.benchmark.runner import Bench
+from handful.benchmark.runner import Testbed
 from handful.benchmark.scoring import support_for
 from handful.data.images import read_image, square
 from handful.experiments.results import Cell
-from handful.features import FeatureBank
 from handful.heads import Floats, Indices
 from handful.nn.encoders.encoder import Encoder
 from handful.task import Fitted, Method
@@ -29,7 +29,7 @@ MARKERS: dict[str, dict[str, Any]] = {
     "support": {"edgecolors": "k"},
 }
 
-Aligners = Mapping[str, tuple[Bench, Method]]
+Aligners = Mapping[str, tuple[Testbed, Method]]
 
 
 def canvas(count: int) -> tuple[Figure, list[SubFigure]]:
@@ -64,12 +64,12 @@ def related(panel: SubFigure, rows: Aligners, shots: int) -> dict[str, Any]:
     """A support photo of each novel class, beside a random draw of its related base photos."""
     found: dict[str, Any] = {}
     parts = panel.subfigures(len(rows), 1, squeeze=False)[:, 0]
-    for part, (label, (bench, method)) in zip(parts, rows.items(), strict=True):
-        episode, fitted, base = _first_episode(bench, method.replace(steps=0), shots)
+    for part, (label, (testbed, method)) in zip(parts, rows.items(), strict=True):
+        episode, fitted, base = _first_episode(testbed, method.replace(steps=0), shots)
         grid = part.subplots(len(fitted.related[0]), 1 + RELATED_SHOWN)
         found[label] = {}
         for line, support, pool in zip(grid, episode.support[0], fitted.related[0], strict=True):
-            novel = bench.novel.examples[support[0]]
+            novel = testbed.novel.examples[support[0]]
             shown = [novel, *(base.photos.examples[row] for row in _sample(pool, RELATED_SHOWN))]
             for axes in line:
                 axes.set_axis_off()
@@ -86,18 +86,18 @@ def embedding(panel: SubFigure, rows: Aligners, shots: int) -> dict[str, Any]:
     """t-SNE of one episode before and after alignment, with how far apart its classes lie."""
     found: dict[str, Any] = {}
     grid = panel.subplots(2, len(rows), squeeze=False).T
-    for column, (label, (bench, method)) in zip(grid, rows.items(), strict=True):
-        episode, fitted, base = _first_episode(bench, method, shots)
+    for column, (label, (testbed, method)) in zip(grid, rows.items(), strict=True):
+        episode, fitted, base = _first_episode(testbed, method, shots)
         groups = {
             "related base": (base, [_sample(pool, RELATED_MAPPED) for pool in fitted.related[0]]),
-            "query": (bench.bank, list(episode.queries[0])),
-            "support": (bench.bank, list(episode.support[0])),
+            "query": (testbed.bank, list(episode.queries[0])),
+            "support": (testbed.bank, list(episode.support[0])),
         }
         found[label] = {}
-        for axes, (stage, back) in zip(
-            column, [("before", None), ("after", fitted.backs[0])], strict=True
+        for axes, (stage, tail) in zip(
+            column, [("before", None), ("after", fitted.tails[0])], strict=True
         ):
-            clouds = {name: _cloud(*group, back) for name, group in groups.items()}
+            clouds = {name: _cloud(*group, tail) for name, group in groups.items()}
             _scatter(axes, clouds)
             axes.set(title=f"{label}, {stage}", xticks=[], yticks=[])
             found[label][f"silhouette {stage}"] = {
@@ -113,10 +113,10 @@ class _Cloud(NamedTuple):
     classes: Indices
 
 
-def _cloud(bank: FeatureBank, rows_by_class: Sequence[Indices], back: Encoder | None) -> _Cloud:
+def _cloud(bank: FeatureBank, rows_by_class: Sequence[Indices], tail: Encoder | None) -> _Cloud:
     rows = np.concatenate(rows_by_class)
     classes = np.repeat(range(len(rows_by_class)), list(map(len, rows_by_class)))
-    return _Cloud(bank.tuned_features(back, rows) if back else bank.features()[rows], classes)
+    return _Cloud(bank.activations.features(tail, rows) if tail else bank.features(rows), classes)
 
 
 def _scatter(axes: Axes, clouds: Mapping[str, _Cloud]) -> None:
@@ -130,11 +130,11 @@ def _scatter(axes: Axes, clouds: Mapping[str, _Cloud]) -> None:
 
 
 def _first_episode(
-    bench: Bench, method: Method, shots: int
+    testbed: Testbed, method: Method, shots: int
 ) -> tuple[Episodes, Fitted, FeatureBank]:
-    episode, base = bench.draw(shots, 1), bench.base_for(method)
+    episode, base = testbed.draw(shots, 1), testbed.base_for(method)
     assert base
-    return episode, method.fit(support_for(method, episode, bench.bank, base)), base
+    return episode, method.fit(support_for(method, episode, testbed.bank, base)), base
 
 
 def _sample(rows: Indices, count: int) -> Indices:

@@ -1,12 +1,16 @@
 """The default method: linear discriminant analysis that learns from views what to ignore."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from pydantic import PositiveFloat, PositiveInt
 
-from handful.data.augmentation import Augmentation
+from handful.data.augmentation import Augmentation, View
 from handful.heads import Floats, Head
 from handful.task import Base, Fitted, Method, Support
 
+# No flips and no change of hue: in characters, signs and stains they change the class.
+AUGMENTATION = Augmentation(min_area=0.6, max_area=1.3, max_aspect=1.2, degrees=12, jitter=0.15)
 VIEW_WEIGHT = 1.5
 BASE_WEIGHT = 50  # a whole base set counts as much as this many support photos
 LENGTH_PENALTY = 0.4
@@ -21,17 +25,22 @@ class Discriminant(Method):
     """
 
     name = "discriminant"
-    # No flips and no change of hue: in characters, signs and stains they change the class.
-    augmentation = Augmentation(min_area=0.6, max_area=1.3, max_aspect=1.2, degrees=12, jitter=0.15)
-    uses_base = True
+    base = "optional"
 
     views: PositiveInt = 5
     shrinkage: PositiveFloat = 0.2
     """Added to the scatter's diagonal, in units of one photo's share of its trace."""
 
+    @property
+    def support_views(self) -> Sequence[View]:
+        return AUGMENTATION.views(self.views)
+
     def fit(self, support: Support) -> Fitted:
+        return Fitted(self.train(support))
+
+    def train(self, support: Support) -> Head:
         episodes = zip(support.features, support.targets, strict=True)
-        return Fitted(Head.concatenate([self._fit_one(*each, support.base) for each in episodes]))
+        return Head.concatenate([self._fit_one(*each, support.base) for each in episodes])
 
     def _fit_one(self, features: Floats, targets: Floats, base: Base | None) -> Head:
         real = targets.any(axis=1)
@@ -73,20 +82,4 @@ def _whiten(vectors: Floats, rows: Floats, ridge: float) -> Floats:
 
 def _solve(gram: Floats, ridge: float, right: Floats) -> Floats:
     gram[np.diag_indices_from(gram)] += ridge
-    return _eliminate(gram, right)
-
-
-def _eliminate(matrix: Floats, right: Floats) -> Floats:
-    """`np.linalg.solve` for a positive definite matrix, by halves.
-
-    That keeps the work in float32 products. NumPy's own converts to float64 and takes twice as
-    long, and SciPy's threads fight NumPy's.
-    """
-    half, rest = len(matrix) // 2, (len(matrix) + 1) // 2
-    if half < 32:
-        return np.linalg.inv(matrix) @ right
-    system = np.hstack([matrix[:, half:], right])
-    upper = _eliminate(matrix[:half, :half], system[:half])
-    lower = system[half:] - matrix[half:, :half] @ upper
-    tail = _eliminate(lower[:, :rest], lower[:, rest:])
-    return np.vstack([upper[:, rest:] - upper[:, :rest] @ tail, tail])
+    return np.linalg.solve(gram, right)

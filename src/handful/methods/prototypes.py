@@ -6,7 +6,6 @@ from handful.task import Fitted, Method, Support
 
 class Prototypes(Method):
     name = "prototypes"
-    closed_form = True
 
     def fit(self, support: Support) -> Fitted:
         return Fitted(Head.nearest(support.centroids()))

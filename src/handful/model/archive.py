@@ -2,87 +2,132 @@
 
 import json
 import zipfile
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 import safetensors.numpy
 
-from handful.embedding.embedder import Embedder
+from handful.embedding.embedder import OnnxEmbedder
 from handful.errors import HandfulError
-from handful.heads import Head
-from handful.model.model import Judgement, Model, SupportPhoto
+from handful.heads import SCORERS
+from handful.model.model import Model
+from handful.model.support_set import SupportPhoto, SupportSet
 from handful.storage import replacing, require_writable
+from handful.trust.assessment import Assessment, Outcome
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST, ARRAYS, ENCODER = "handful.json", "arrays.safetensors", "encoder.onnx"
-PLAIN_FIELDS = ("method", "backbone", "threshold", "tuned", "related")
+PLAIN_FIELDS = ("method", "temperature", "threshold", "tuned", "related")
+HELD_OUT_FIELDS = ("guess", "confidence", "label_probability", "unknown")
 
 
 def save(model: Model, path: str | Path) -> None:
-    """Write a model, whole or not at all. It replaces an earlier model, and nothing else."""
+    """The same as `model.save(path)`. It replaces an earlier model, and nothing else."""
     require_model_or_nothing(Path(path))
     with replacing(Path(path)) as scratch:
         write_model(model, scratch)
 
 
-def write_model(model: Model, file: Path | BinaryIO) -> None:
-    manifest = {
-        "format": FORMAT,
-        "classes": model.classes,
-        **{name: getattr(model, name) for name in PLAIN_FIELDS},
-        "photos": [asdict(photo) for photo in model.photos],
-    }
-    arrays: dict[str, Any] = {
-        "weight": model.head.weight[0],
-        "bias": model.head.bias[0],
-        "features": model.features,
-    }
-    if model.base:
-        arrays["base_features"], arrays["base_labels"] = model.base
-    arrays = {name: np.ascontiguousarray(array) for name, array in arrays.items()}
-    with zipfile.ZipFile(file, "w") as archive:
-        archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
-        archive.writestr(ARRAYS, safetensors.numpy.save(arrays))
-        archive.writestr(ENCODER, model.embedder.graph)
-
-
 def load(path: str | Path) -> Model:
-    """Open a model. It needs no other file and no network."""
+    """Open a model that this or any earlier release saved. It needs no other file and no network.
+
+    Raises:
+        HandfulError: The file is missing, damaged, or from a later release.
+
+    Example:
+        >>> answers = handful.load("my.handful").predict("unsorted/")
+    """
     if not Path(path).is_file():
         raise HandfulError(f"there is no model file at {path}")
     try:
         with zipfile.ZipFile(path) as archive:  # reading a member verifies its checksum
             manifest = json.loads(archive.read(MANIFEST))
-            if manifest["format"] <= FORMAT:
-                return _model(manifest, archive.read(ARRAYS), archive.read(ENCODER))
-    except PermissionError:
+            if manifest["format"] > FORMAT:
+                raise HandfulError(
+                    f"{path} is in a newer format ({manifest['format']}); upgrade Handful"
+                )
+            if (kind := _migrated(manifest)["head"]) not in SCORERS:
+                raise HandfulError(
+                    f"{path} has a head of the kind '{kind}'; import its class first"
+                )
+            return _model(_migrated(manifest), archive.read(ARRAYS), archive.read(ENCODER))
+    except (PermissionError, HandfulError):
         raise
     except Exception as error:  # zip, JSON, safetensors and ONNX Runtime each have their own
         raise HandfulError(f"{path} is damaged, or is not a Handful model") from error
-    raise HandfulError(f"{path} is in a newer format ({manifest['format']}); upgrade Handful")
 
 
 def require_model_or_nothing(path: Path) -> None:
     require_writable(path, "a Handful model", lambda start: MANIFEST.encode() in start[:64])
 
 
+def write_model(model: Model, file: Path | BinaryIO) -> None:
+    support = model.support
+    held_out = {
+        outcome.digest: {name: getattr(outcome, name) for name in HELD_OUT_FIELDS}
+        for outcome in model.assessment.outcomes
+    }
+    manifest = {
+        "format": FORMAT,
+        "classes": model.classes,
+        "backbone": support.backbone,
+        "head": model.head.kind,
+        **{name: getattr(model, name) for name in PLAIN_FIELDS},
+        "photos": [
+            {
+                "name": photo.name,
+                "label": photo.label,
+                "digest": photo.digest,
+                "likeness": photo.perceptual_hash,
+                "held_out": held_out.get(photo.digest),
+            }
+            for photo in support.photos
+        ],
+    }
+    arrays = {f"head/{name}": array for name, array in model.head.arrays().items()}
+    arrays["features"] = support.features
+    if support.base:
+        arrays["base_features"], arrays["base_labels"] = support.base
+    arrays = {name: np.asarray(array, order="C") for name, array in arrays.items()}
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(MANIFEST, json.dumps(manifest, indent=1))
+        archive.writestr(ARRAYS, safetensors.numpy.save(arrays))
+        archive.writestr(ENCODER, support.embedder.graph)
+
+
+def _migrated(manifest: dict[str, Any]) -> dict[str, Any]:
+    if manifest["format"] == 1:  # its one kind of head had the temperature folded in
+        return manifest | {"head": "linear", "temperature": 1}
+    return manifest
+
+
 def _model(manifest: dict[str, Any], arrays_file: bytes, graph: bytes) -> Model:
-    arrays = safetensors.numpy.load(arrays_file)
-    photos = (
-        SupportPhoto(**photo | {"held_out": photo["held_out"] and Judgement(**photo["held_out"])})
-        for photo in manifest["photos"]
+    arrays, photos = safetensors.numpy.load(arrays_file), manifest["photos"]
+    support = SupportSet(
+        manifest["backbone"],
+        OnnxEmbedder(graph),
+        tuple(
+            SupportPhoto(each["name"], each["label"], each["digest"], each["likeness"])
+            for each in photos
+        ),
+        arrays.pop("features"),
+        (arrays["base_features"], arrays["base_labels"]) if "base_labels" in arrays else None,
     )
-    model = Model(
-        classes=tuple(manifest["classes"]),
-        photos=tuple(photos),
-        features=arrays["features"],
-        head=Head(arrays["weight"][None], arrays["bias"][None]),
-        embedder=Embedder(graph),
-        base=(arrays["base_features"], arrays["base_labels"]) if "base_labels" in arrays else None,
+    head = SCORERS[manifest["head"]].from_arrays(
+        {name.removeprefix("head/"): array for name, array in arrays.items()}
+    )
+    ways = head(support.originals[None, :1]).shape[-1]
+    if (ways, len(support.originals)) != (len(support.classes), len(photos)):
+        raise ValueError("the manifest does not match the arrays")
+    outcomes = (
+        Outcome(each["name"], each["label"], each["digest"], **each["held_out"])
+        for each in photos
+        if each["held_out"]
+    )
+    return Model(
+        support=support,
+        head=head,
+        assessment=Assessment(support.classes, outcomes),
         **{name: manifest[name] for name in PLAIN_FIELDS},
     )
-    if (len(model.classes), len(model.photos)) != (len(arrays["bias"]), model.features.shape[1]):
-        raise ValueError("the manifest does not match the arrays")
-    return model

@@ -1,86 +1,72 @@
 """From the features of labelled photos to a calibrated model."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-
 import numpy as np
 
-from handful.embedding.embedder import Embedder
-from handful.embedding.store import Stored
-from handful.heads import Head, Indices, softmax
-from handful.model.model import Judgement, Model, SupportPhoto
-from handful.task import Base, Method, Support
-from handful.trust.calibration import rejection_threshold, sharpness
+from handful.heads import Indices, Scorer
+from handful.model.model import Model
+from handful.model.support_set import SupportSet
+from handful.task import Base, Method, Support, TuningMethod
+from handful.trust.assessment import Assessment, Outcome
+from handful.trust.calibration import best_temperature, probabilities, rejection_threshold
 from handful.trust.copies import first_copies
-from handful.trust.cross_validation import HeldOut, cross_validate
+from handful.trust.cross_validation import FOLDS, FoldScores, cross_validate
 
 
-@dataclass(frozen=True)
-class Embedded:
-    """Labelled photos as one network sees them: all that a model is made from."""
-
-    photos: Sequence[SupportPhoto]
-    features: Stored
-    backbone: str
-    embedder: Embedder
-    base: tuple[Stored, Indices] | None = None
-
-    @cached_property
-    def classes(self) -> tuple[str, ...]:
-        return tuple(sorted({photo.label for photo in self.photos}))
-
-    @cached_property
-    def support(self) -> Support:
-        index = {name: label for label, name in enumerate(self.classes)}
-        targets = np.eye(len(index), dtype=np.float32)[[index[each.label] for each in self.photos]]
-        base = Base(self.base[0].astype(np.float32), self.base[1]) if self.base else None
-        return Support(self.features[None].astype(np.float32), targets[None], base)
-
-    @cached_property
-    def first_copies(self) -> Indices:
-        hashes = [photo.likeness for photo in self.photos]
-        return first_copies(
-            self.support.features[0], hashes, self.support.targets[0].argmax(axis=1)
-        )
+def frozen_model(support: SupportSet, method: Method) -> Model:
+    """Fit a method that leaves the network as it is. It needs no pixels."""
+    head = method.fit(as_task(support)).head
+    return assemble(support, method, head, frozen_scores(support, method))
 
 
-def frozen_model(embedded: Embedded, method: Method) -> Model:
-    """Fit a method that leaves the encoder as it is. It needs no pixels."""
-    held_out = cross_validate(method, embedded.support, embedded.first_copies)
-    return assemble(embedded, method, method.fit(embedded.support).head, held_out)
-
-
-def assemble(embedded: Embedded, method: Method, head: Head, held_out: HeldOut) -> Model:
-    classes, support = embedded.classes, embedded.support
-    if len(held_out.rows):
-        factor = sharpness(held_out.scores, held_out.labels)
-    else:  # one shot: the smoothing in `sharpness` is all that tempers the confidence
-        factor = sharpness(head(support.features[:, 0])[0], support.targets[0].argmax(axis=1))
-    threshold = rejection_threshold(held_out.similarity)
-    judgements = {
-        row: Judgement(
-            guess=classes[chances.argmax()],
-            confidence=float(chances.max()),
-            label_probability=float(chances[held_out.labels[index]]),
-            unknown=bool(held_out.similarity[index] < threshold),
-        )
-        for index, (row, chances) in enumerate(
-            zip(held_out.rows, softmax(factor * held_out.scores), strict=True)
-        )
-    }
-    photos = (
-        replace(each, held_out=judgements.get(row)) for row, each in enumerate(embedded.photos)
+def frozen_scores(support: SupportSet, method: Method, folds: int = FOLDS) -> FoldScores:
+    task = as_task(support)
+    return cross_validate(
+        lambda kept: (method.fit(task.only(kept)).head, support.originals),
+        support.labels,
+        scenes_of(support),
+        folds,
     )
+
+
+def as_task(support: SupportSet) -> Support:
+    targets = np.eye(len(support.classes), dtype=np.float32)[support.labels]
+    base = Base(support.base[0].astype(np.float32), support.base[1]) if support.base else None
+    return Support(support.features[None].astype(np.float32), targets[None], base)
+
+
+def scenes_of(support: SupportSet) -> Indices:
+    hashes = [photo.perceptual_hash for photo in support.photos]
+    return first_copies(support.features.astype(np.float32), hashes, support.labels)
+
+
+def assemble(support: SupportSet, method: Method, head: Scorer, held_out: FoldScores) -> Model:
+    if len(held_out.rows):
+        temperature = best_temperature(held_out.scores, held_out.labels)
+    else:  # one shot: the smoothing of the labels is all that tempers the confidence
+        temperature = best_temperature(head(support.originals[None])[0], support.labels)
+    threshold = rejection_threshold(held_out.similarity)
+    outcomes = []
+    for row, chances, similarity in zip(
+        held_out.rows, probabilities(held_out.scores, temperature), held_out.similarity, strict=True
+    ):
+        photo = support.photos[row]
+        outcomes.append(
+            Outcome(
+                photo.name,
+                photo.label,
+                photo.digest,
+                guess=support.classes[chances.argmax()],
+                confidence=float(chances.max()),
+                label_probability=float(chances[support.labels[row]]),
+                unknown=bool(similarity < threshold),
+            )
+        )
     return Model(
-        classes=classes,
         method=str(method),
-        backbone=embedded.backbone,
+        assessment=Assessment(support.classes, outcomes),
+        support=support,
+        head=head,
+        temperature=temperature,
         threshold=threshold,
-        photos=tuple(photos),
-        features=embedded.features,
-        head=Head(factor * head.weight, factor * head.bias),
-        embedder=embedded.embedder,
-        base=embedded.base,
-        tuned=method.tunes,
+        tuned=isinstance(method, TuningMethod),
     )

@@ -7,19 +7,21 @@ from typing import Any
 import numpy as np
 
 from handful.data.gathering import gather
-from handful.data.images import Photo, name_of, read_image
-from handful.data.labelled import Example, LabelledPhotos
+from handful.data.images import Photo, name_of
+from handful.data.labelled import LabelledPhotos
 from handful.data.parallel import stream_readable
+from handful.embedding.store import features_of
 from handful.errors import HandfulError, some
 from handful.heads import Floats
-from handful.model.model import Judgement, Model, SupportPhoto
-from handful.progress import track
-from handful.trust.assessment import Assessment
+from handful.model.model import Model
+from handful.trust.assessment import Assessment, Outcome
 from handful.trust.copies import Originals, first_copies, perceptual_hash
 
 
 @dataclass(frozen=True)
 class Evaluation:
+    """What `handful.evaluate` found, and which photos it left out."""
+
     assessment: Assessment
     """Of the best guess, whether or not the photo was called unknown."""
     fitted_on: list[str]
@@ -43,21 +45,30 @@ def evaluate(
     photos: Photo | Iterable[Photo] | LabelledPhotos,
     labels: Iterable[object] | None = None,
 ) -> Evaluation:
-    """Score a model on a folder of class folders, or on photos and their labels."""
+    """Score a model on labelled photos, leaving out those that it was fitted on.
+
+    Args:
+        model: The model to score.
+        photos: As for `handful.fit`, though one class is enough.
+        labels: As for `handful.fit`.
+
+    Raises:
+        HandfulError: A photo cannot be read, or none is new and of a class that the model has.
+
+    Example:
+        >>> print(handful.evaluate(model, "labelled/").assessment.accuracy)
+    """
     given = photos if isinstance(photos, LabelledPhotos) else gather(photos, labels, at_least=1)
     others = sorted(set(given.classes) - set(model.classes))
     if others == given.classes:
         raise HandfulError(f"the model has none of these classes: {some(others)}")
 
-    def read(example: Example) -> tuple[Floats, str]:
-        image = read_image(example.photo, model.embedder.size)
-        return model.embedder(np.asarray(image)), perceptual_hash(image)
-
-    embedded = track(stream_readable(read, given.examples), "Embedding", len(given))
-    vectors, hashes = zip(*embedded, strict=True)
-    features = np.stack(vectors)
+    features = features_of(given.examples, model.support.embedder)[0]
+    hashes = list(stream_readable(lambda each: perceptual_hash(each.photo), given.examples))
     first = first_copies(features[None], hashes, given.labels)
-    support = Originals(model.features.astype(np.float32), [each.likeness for each in model.photos])
+    support = Originals(
+        model.support.features.astype(np.float32), [each.perceptual_hash for each in model.photos]
+    )
 
     fitted_on, copies, scored, others_unknown = [], [], {}, []
     for row, example in enumerate(given.examples):
@@ -76,8 +87,15 @@ def evaluate(
             others_unknown.append(unknown)
         else:
             own = answer.probabilities[example.label]
-            judgement = Judgement(answer.best_guess, answer.confidence, own, unknown)
-            scored[row] = SupportPhoto(answer.path, example.label, example.digest, "", judgement)
+            scored[row] = Outcome(
+                answer.path,
+                example.label,
+                example.digest,
+                answer.best_guess,
+                answer.confidence,
+                own,
+                unknown,
+            )
     if not scored:
         raise HandfulError("the model was fitted on all of these photos; give it new ones to score")
     return Evaluation(

@@ -4,20 +4,25 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from handful.data.gathering import gather
+import numpy as np
+
+from handful.data.gathering import gather, require_within_limits
 from handful.data.images import Photo
 from handful.data.labelled import LabelledPhotos
-from handful.embedding.backbones import DEFAULT_BACKBONE, embedder_for
-from handful.embedding.store import embed_views
+from handful.data.splits import read_domain, refuse_overlap, sketch
+from handful.embedding.store import features_of
+from handful.embedding.weights import DEFAULT_BACKBONE
 from handful.errors import HandfulError
 from handful.methods import parse_method
-from handful.methods.prototypes import Prototypes
-from handful.model.assembly import Embedded, frozen_model
-from handful.model.inputs import sample_base, support_photos
+from handful.model.assembly import frozen_model
+from handful.model.backbones import Backbones, embedder_for, listed
 from handful.model.model import Model
-from handful.task import Method
+from handful.model.support_set import SupportSet
+from handful.task import Method, TuningMethod
 
 DEFAULT_METHOD, THOROUGH_METHOD = "discriminant", "fine-tune"
+BASE_SAMPLE = 3_000  # embedding all of a large base would add little
+MIN_BASE_SAMPLE_PER_CLASS = 4
 
 
 def fit(
@@ -25,35 +30,67 @@ def fit(
     labels: Iterable[object] | None = None,
     *,
     method: str | Method | None = None,
-    backbone: str | Path = DEFAULT_BACKBONE,
+    backbone: Backbones = DEFAULT_BACKBONE,
     thorough: bool = False,
     base: str | Path | None = None,
 ) -> Model:
-    """Learn from a folder of class folders, or from photos and their labels.
+    """Learn classes from a few photos of each.
 
-    `thorough` also tunes the network, and keeps the tuning only if it does no harm. `base` is a
-    folder of other, well-stocked classes from the same domain.
+    Args:
+        photos: A folder of class folders; or paths, PIL images or arrays [height, width, 3].
+        labels: The class of each photo, unless their folders give it.
+        method: A method other than the default, with any settings as in `tat:steps=40`.
+        backbone: A timm model's name, a run from `handful pretrain`, or a folder of the default's
+            weights. With several, their features are joined.
+        thorough: Also tune the network, and keep the tuning only if it does no harm.
+        base: A folder of other, well-stocked classes from the same domain, to learn from too.
+
+    Returns:
+        The model, whose `assessment` says how far to trust it.
+
+    Raises:
+        HandfulError: A photo cannot be read, there are under two classes, or an option needs the
+            torch extra. The message names the cause.
+
+    Example:
+        >>> model = handful.fit("photos/")
+        >>> model = handful.fit(["tom.jpg", "rex.jpg"], ["cat", "dog"])
     """
+    method, backbones = _checked(method, thorough, base), listed(backbone)
+    if isinstance(method, TuningMethod) and len(backbones) > 1:
+        raise HandfulError(f"{method.name} tunes one backbone, not {len(backbones)}")
+    given = photos if isinstance(photos, LabelledPhotos) else gather(photos, labels)
+    base_photos = None if base is None else _sample_base(Path(base), given)
+
+    embedder = embedder_for(backbones)
+    support = SupportSet.empty(" + ".join(Path(each).name for each in backbones), embedder)
+    support = support.revised([], given.examples, method.support_views)
+    if base_photos:
+        features = features_of(base_photos.examples, embedder)[0].astype(np.float16)
+        support = replace(support, base=(features, base_photos.labels))
+    if not isinstance(method, TuningMethod):
+        return frozen_model(support, method)
+
+    from handful.model.tuning import tuned_model  # only tuning needs torch
+
+    return tuned_model(support, given, base_photos, method, backbones[0], must_help=thorough)
+
+
+def _checked(method: str | Method | None, thorough: bool, base: object) -> Method:
     method = method or (THOROUGH_METHOD if thorough else DEFAULT_METHOD)
     method = parse_method(method) if isinstance(method, str) else method
-    if method.needs_base and base is None:
+    if method.base == "required" and base is None:
         raise HandfulError(f"{method.name} needs base classes; give their folder with --base")
-    if base is not None and not method.uses_base:
+    if method.base == "none" and base is not None:
         raise HandfulError(f"{method.name} has no use for --base")
-    if thorough and not method.tunes:
+    if thorough and not isinstance(method, TuningMethod):
         raise HandfulError(f"{method.name} tunes nothing, so it takes no --thorough")
+    return method
 
-    examples = photos if isinstance(photos, LabelledPhotos) else gather(photos, labels)
-    base_photos = None if base is None else sample_base(Path(base), examples)
-    embedder = embedder_for(backbone)
-    features = embed_views(examples.examples, embedder, method)
-    embedded = Embedded(support_photos(examples), features, Path(backbone).name, embedder)
-    if base_photos:
-        base_features = embed_views(base_photos.examples, embedder, Prototypes())[0]
-        embedded = replace(embedded, base=(base_features, base_photos.labels))
-    if not method.tunes:
-        return frozen_model(embedded, method)
 
-    from handful.model.tuned import tuned_model  # only tuning needs torch
-
-    return tuned_model(embedded, examples, base_photos, method, backbone, must_help=thorough)
+def _sample_base(folder: Path, novel: LabelledPhotos) -> LabelledPhotos:
+    base = read_domain(folder, "train")
+    require_within_limits(base.classes)
+    refuse_overlap(novel, sketch(base), "the base classes")
+    base = base.without({example.digest for example in novel.examples})
+    return base.at_most(max(MIN_BASE_SAMPLE_PER_CLASS, BASE_SAMPLE // len(base.classes)))

@@ -1,126 +1,138 @@
-"""A fitted model, and what it says about a photo."""
+"""A fitted model, and what a user does with one."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any, Literal
+from pathlib import Path
 
 import numpy as np
-import numpy.typing as npt
 
 from handful.data.folders import expand
 from handful.data.images import Photo, name_of
-from handful.data.parallel import stream
-from handful.embedding.embedder import Embedder
+from handful.data.parallel import stream, stream_readable
 from handful.errors import UnreadableImageError
-from handful.heads import Floats, Head, softmax
+from handful.heads import Floats, Scorer
+from handful.model.prediction import Neighbour, Prediction
+from handful.model.support_set import SupportPhoto, SupportSet
+from handful.trust.assessment import Assessment
+from handful.trust.calibration import probabilities
 
 NEIGHBOURS = 3
 
 
-@dataclass(frozen=True)
-class Judgement:
-    """What a model that had not seen a labelled photo made of it."""
-
-    guess: str
-    confidence: float
-    label_probability: float
-    unknown: bool
-
-
-@dataclass(frozen=True)
-class SupportPhoto:
-    name: str
-    label: str
-    digest: str
-    likeness: str
-    """A perceptual hash, to know its copies by."""
-    held_out: Judgement | None = None
-    """None for a copy of another photo, and for the only photo of a class."""
-
-
-@dataclass(frozen=True)
-class Neighbour:
-    name: str
-    label: str
-    similarity: float
-
-
-@dataclass(frozen=True)
-class Prediction:
-    path: str
-    status: Literal["ok", "unknown", "unreadable"]
-    best_guess: str | None = None
-    confidence: float | None = None
-    """The probability of `best_guess`, if the photo is of one of the classes."""
-    probabilities: dict[str, float] = field(default_factory=dict, repr=False)
-    nearest: tuple[Neighbour, ...] = field(default=(), repr=False)
-    error: str | None = None
-
-    @property
-    def label(self) -> str | None:
-        """The best guess, or None for a photo that is unlike the support or unreadable."""
-        return self.best_guess if self.status == "ok" else None
-
-    def as_dict(self) -> dict[str, Any]:
-        nearest = [vars(neighbour) for neighbour in self.nearest]
-        return {"path": self.path, "label": self.label} | vars(self) | {"nearest": nearest}
-
-
 @dataclass(frozen=True, eq=False)
 class Model:
-    classes: tuple[str, ...]
+    """An image classifier, from `handful.fit` or `handful.load`. It never changes.
+
+    Attributes:
+        classes: The names of the classes, sorted.
+        assessment: How well it did on each of its photos when that photo was held out.
+        method: The method that fitted it, with any settings.
+        tuned: Whether its network was tuned on its photos, so that it cannot be updated.
+
+    Example:
+        >>> model = handful.fit("photos/")
+        >>> print(model.assessment.balanced_accuracy)
+        >>> answers = model.predict("unsorted/")
+        >>> model.save("my.handful")
+    """
+
+    classes: tuple[str, ...] = field(init=False)
     method: str
-    backbone: str
-    threshold: float
+    assessment: Assessment
+    support: SupportSet = field(repr=False)
+    head: Scorer = field(repr=False)
+    temperature: float = field(repr=False)
+    """Divides the head's scores into calibrated logits."""
+    threshold: float = field(repr=False)
     """A photo less similar than this to every support photo is unknown."""
-    photos: tuple[SupportPhoto, ...] = field(repr=False)
-    features: npt.NDArray[np.float16] = field(repr=False)
-    """[V, S, D], the views of each of `photos`."""
-    head: Head = field(repr=False)
-    """Its scores are calibrated logits."""
-    embedder: Embedder = field(repr=False)
-    base: tuple[npt.NDArray[np.float16], npt.NDArray[np.intp]] | None = field(
-        default=None, repr=False
-    )
-    """The features [M, D] and classes [M] of the base photos, which an update needs again."""
     tuned: bool = False
     related: dict[str, list[str]] = field(default_factory=dict, repr=False)
     """The base classes that each class was aligned with."""
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "classes", self.support.classes)
+
+    @property
+    def photos(self) -> tuple[SupportPhoto, ...]:
+        """The name and label of each photo that it was fitted on."""
+        return self.support.photos
+
     def predict(self, photos: Photo | Iterable[Photo]) -> list[Prediction]:
-        """Classify a file, a folder, a PIL image or an array, or any number of them."""
+        """Classify photos.
+
+        Args:
+            photos: A file, a folder, a PIL image or an array [height, width, 3] in RGB order,
+                or any number of them.
+
+        Returns:
+            An answer for each photo, in order. One that cannot be read gets the status
+            `unreadable`, and stops nothing.
+
+        Raises:
+            HandfulError: A folder holds no photos.
+        """
         return list(self.stream(photos))
 
     def stream(self, photos: Photo | Iterable[Photo]) -> Iterator[Prediction]:
         """Like `predict`, but yields each answer when it is ready, in constant memory."""
         return stream(self._predict_one, expand(photos))
 
+    def embed(self, photos: Photo | Iterable[Photo]) -> Floats:
+        """The features that the model sees, for search, clustering or a classifier of your own.
+
+        Args:
+            photos: As for `predict`.
+
+        Returns:
+            A float32 array [photos, features]. Rows have unit length, so a product is a cosine.
+
+        Raises:
+            HandfulError: Some photos cannot be read. The message names them all.
+
+        Example:
+            >>> features = model.embed("unsorted/")
+            >>> similarities = features @ features.T
+        """
+        embedder = self.support.embedder
+        rows = list(stream_readable(embedder.embed_photo, expand(photos)))
+        return np.array(rows, np.float32).reshape(-1, embedder.dimensions)
+
+    def save(self, path: str | Path) -> None:
+        """Write the one file that `handful.load` and every command read, whole or not at all.
+
+        Raises:
+            HandfulError: `path` holds something other than a model, or cannot be written.
+        """
+        from handful.model.archive import save
+
+        save(self, path)
+
+    def export(self, path: str | Path) -> None:
+        """Write one ONNX file that gives these answers without Handful; see `handful.export`."""
+        from handful.model.exporting import export
+
+        export(self, path)
+
     def classify(self, features: Floats, path: str) -> Prediction:
-        """The answer for a photo whose features [D] are known."""
-        probabilities = softmax(self.head(features[None, None]))[0, 0]
-        best = int(probabilities.argmax())
-        similarities = self.anchors @ features
+        """The answer for a photo whose features [D] are known, as from `embed`."""
+        chances = probabilities(self.head(features[None, None])[0, 0], self.temperature)
+        best = int(chances.argmax())
+        similarities = self.support.originals @ features
         nearest = tuple(
             Neighbour(self.photos[row].name, self.photos[row].label, float(similarities[row]))
             for row in np.argsort(-similarities, kind="stable")[:NEIGHBOURS]
         )
         return Prediction(
             path,
-            "ok" if nearest[0].similarity >= self.threshold else "unknown",
-            self.classes[best],
-            float(probabilities[best]),
-            dict(zip(self.classes, probabilities.tolist(), strict=True)),
-            nearest,
+            best_guess=self.classes[best],
+            confidence=float(chances[best]),
+            status="ok" if nearest[0].similarity >= self.threshold else "unknown",
+            probabilities=dict(zip(self.classes, chances.tolist(), strict=True)),
+            nearest=nearest,
         )
-
-    @cached_property
-    def anchors(self) -> Floats:
-        """The features [S, D] of the support photos themselves."""
-        return self.features[0].astype(np.float32)
 
     def _predict_one(self, photo: Photo) -> Prediction:
         try:
-            return self.classify(self.embedder.embed(photo), name_of(photo))
+            return self.classify(self.support.embedder.embed_photo(photo), name_of(photo))
         except UnreadableImageError as error:
-            return Prediction(name_of(photo), "unreadable", error=str(error))
+            return Prediction(name_of(photo), status="unreadable", error=str(error))

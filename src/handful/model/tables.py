@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterable
 from typing import TextIO
 
-from handful.model.model import Prediction
+from handful.model.prediction import Prediction
 
 COLUMNS = ("path", "label", "best_guess", "confidence", "status")
 

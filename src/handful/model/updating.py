@@ -4,18 +4,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from handful.data.folders import class_name, expand
 from handful.data.gathering import gather, label_text, require_within_limits
 from handful.data.images import Photo, digest, name_of
 from handful.data.labelled import LabelledPhotos
-from handful.embedding.store import embed_views
 from handful.errors import HandfulError, some
 from handful.methods import parse_method
-from handful.model.assembly import Embedded, frozen_model
-from handful.model.inputs import support_photos
-from handful.model.model import Model, SupportPhoto
+from handful.model.assembly import frozen_model
+from handful.model.model import Model
+from handful.model.support_set import SupportPhoto
 
 
 def update(
@@ -28,8 +25,21 @@ def update(
 ) -> Model:
     """Return the model that fitting afresh on the changed photos would give.
 
-    `add` is a folder of class folders, or the photos for each class. A photo to relabel or remove
+    The original photos are not needed, and `model` stays as it is. A photo to relabel or remove
     is given by its name in the model, by its file name if that is unique, or by its path.
+
+    Args:
+        add: A folder of class folders, or the photos for each class, new or known.
+        relabel: The right class of each of some photos.
+        remove: Photos to forget.
+        remove_classes: Classes to forget, with their photos.
+
+    Raises:
+        HandfulError: A photo or class is not in the model, a new photo cannot be read, under
+            two classes would be left, or the model's network was tuned.
+
+    Example:
+        >>> model = handful.update(model, add={"cat": ["tom.jpg"]}, remove=["blurry.jpg"])
     """
     if model.tuned:
         raise HandfulError(
@@ -37,7 +47,6 @@ def update(
             "correct their folder and run `handful fit` again"
         )
     photos = {photo.digest: photo for photo in model.photos}
-    views = dict(zip(photos, model.features.swapaxes(0, 1), strict=True))
 
     for reference, label in (relabel or {}).items():
         photo = _find(model.photos, reference)
@@ -50,21 +59,10 @@ def update(
         photos = {key: photo for key, photo in photos.items() if photo.label != name}
 
     new = _new_photos(add, photos) if add else LabelledPhotos([])
-    photos |= {
-        photo.digest: photo
-        for photo in support_photos(new, (each.name for each in photos.values()))
-    }
-    require_within_limits([photo.label for photo in photos.values()])
+    require_within_limits([each.label for each in (*photos.values(), *new.examples)])
     method = parse_method(model.method)
-    if unseen := [example for example in new.examples if example.digest not in views]:
-        embedded = embed_views(unseen, model.embedder, method).swapaxes(0, 1)
-        views |= zip((example.digest for example in unseen), embedded, strict=True)
-
-    ordered = sorted(photos.values(), key=lambda photo: (photo.label, photo.digest))
-    features = np.stack([views[photo.digest] for photo in ordered], axis=1)
-    return frozen_model(
-        Embedded(ordered, features, model.backbone, model.embedder, model.base), method
-    )
+    support = model.support.revised(photos.values(), new.examples, method.support_views)
+    return frozen_model(support, method)
 
 
 def _new_photos(

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.manifold import TSNE
 
 from handful.heads import Floats
-from handful.model.model import SupportPhoto
+from handful.model.support_set import SupportPhoto
 from handful.trust.assessment import Outcome
 
 MAX_POINTS = 1000

@@ -32,7 +32,7 @@ def require_report_or_nothing(path: Path, beside: Path) -> None:
 def write_fit_report(
     model: Model, photos: LabelledPhotos, path: Path, base: Path | None = None
 ) -> None:
-    assessment = Assessment.of(model)
+    assessment = model.assessment
     samples = read_domain(base, "train").at_most(2) if base and model.related else None
     related = {
         name: [
@@ -50,7 +50,7 @@ def write_fit_report(
             f"{len(model.classes)} classes, {len(model.photos)} photos.",
             *text.caveats(model, assessment),
         ],
-        points=embedding_map(model.anchors, model.photos),
+        points=embedding_map(model.support.originals, model.photos),
         related=related,
     )
 

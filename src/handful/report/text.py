@@ -25,8 +25,11 @@ def caveats(model: Model, assessment: Assessment) -> list[str]:
     notes = []
     if assessment.unmeasured:
         notes.append(f"Unmeasured, with one distinct photo: {some(assessment.unmeasured)}.")
+    scored = {each.digest for each in assessment.outcomes}
     if copies := [
-        each.name for each in model.photos if assessment.counts[each.label] and not each.held_out
+        each.name
+        for each in model.photos
+        if assessment.counts[each.label] and each.digest not in scored
     ]:
         notes.append(f"Not counted, as near copies of other photos: {some(copies, 3)}.")
     if assessment.unknown:
@@ -36,7 +39,7 @@ def caveats(model: Model, assessment: Assessment) -> list[str]:
 
 
 def describe_model(model: Model) -> str:
-    assessment = Assessment.of(model)
+    assessment = model.assessment
     lines = [f"{len(model.classes)} classes, {len(model.photos)} photos."]
     lines += [verdict(assessment), *caveats(model, assessment)]
     lines += _section(

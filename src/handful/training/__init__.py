@@ -1,1 +1,5 @@
 """Pre-training on base classes."""
+
+from handful.extras import require_torch
+
+require_torch("pre-training")

@@ -5,6 +5,7 @@ import os
 import time
 from collections.abc import Collection, Iterator
 from contextlib import nullcontext
+from functools import cache
 from pathlib import Path
 from statistics import fmean
 
@@ -14,7 +15,6 @@ from lightning_fabric import Fabric
 from torch import Tensor
 from torch.optim.swa_utils import update_bn
 
-from handful.data.arrays import cached_pixels
 from handful.data.labelled import LabelledPhotos
 from handful.data.splits import apart_from, read_domain, read_split, refuse_overlap, sketch
 from handful.errors import HandfulError
@@ -27,6 +27,7 @@ from handful.storage import sole_writer
 from handful.training.batches import augment
 from handful.training.objective import Objective, draw_batches
 from handful.training.optimizers import make_optimizers
+from handful.training.pixels import cached_pixels
 from handful.training.recipes import Recipe
 from handful.training.run import CHECKPOINT, LAST, Epoch, Run, read_checkpoint, write_checkpoint
 from handful.training.validation import Validation, should_stop
@@ -81,6 +82,7 @@ class Trainer:
         self, fabric: Fabric, photos: LabelledPhotos, recipe: Recipe, start: Encoder | None = None
     ) -> None:
         self.fabric, self.photos, self.recipe = fabric, photos, recipe
+        self._pixels = cache(cached_pixels)  # mapping them checks every byte
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(recipe.seed)
             self.encoder = start or new_encoder(recipe.backbone, recipe.size)
@@ -95,8 +97,8 @@ class Trainer:
         refuse_overlap(validation.photos, self.encoder.trained_on, "the backbone's base classes")
         self.encoder.validated_on = {**self.encoder.validated_on, **sketch(validation.photos)}
         for size in {recipe.size_at(0), recipe.size}:  # meet any unreadable photo before training
-            cached_pixels(self.photos, size)
-            cached_pixels(validation.photos, size)
+            self._pixels(self.photos, size)
+            self._pixels(validation.photos, size)
         if (folder / CHECKPOINT).exists():
             run = read_checkpoint(folder, self.objective, self.optimizers)
             log.info("Resuming after epoch %d", len(run.epochs))
@@ -131,13 +133,13 @@ class Trainer:
 
     def settle_statistics(self, size: int) -> None:
         """BatchNorm has tracked crops, which are larger and softer than the photos it will meet."""
-        pixels = cached_pixels(self.photos, size)
+        pixels = self._pixels(self.photos, size)
         batches = draw_batches(self.photos, self.recipe, 1, epoch=0)[:SETTLING_BATCHES, 0]
         plain = (torch.from_numpy(pixels[rows]) for rows in batches)
         update_bn(plain, self.encoder, self.fabric.device)
 
     def validate(self, validation: Validation, size: int) -> float:
-        features = self.encoder.eval().embed(cached_pixels(validation.photos, size))
+        features = self.encoder.eval().embed(self._pixels(validation.photos, size))
         if not np.isfinite(features).all():
             raise HandfulError("training diverged; try a lower --learning-rate")
         return self.fabric.broadcast(validation.accuracy(features))
@@ -145,7 +147,7 @@ class Trainer:
     def train(self, epoch: int) -> Iterator[float]:
         """Take one epoch's steps, and yield their losses. Its randomness needs no saved state."""
         recipe, fabric = self.recipe, self.fabric
-        pixels = cached_pixels(self.photos, recipe.size_at(epoch))
+        pixels = self._pixels(self.photos, recipe.size_at(epoch))
         batches = draw_batches(self.photos, recipe, fabric.world_size, epoch)[:, fabric.global_rank]
         rng = np.random.default_rng([recipe.seed, epoch, fabric.global_rank, 1])
         torch.manual_seed(int(rng.integers(2**63)))  # for dropout, in backbones that have it

@@ -7,7 +7,6 @@ from statistics import fmean
 import numpy as np
 
 from handful.benchmark.episodes import draw_episodes, require_enough
-from handful.benchmark.scoring import score_rows
 from handful.data.labelled import LabelledPhotos
 from handful.heads import Floats, Head, unit
 from handful.training.recipes import Recipe
@@ -44,11 +43,13 @@ class Validation:
     def accuracy(self, features: Floats) -> float:
         """Nearest-centroid accuracy in percent, given the features of `self.photos`."""
         features = unit(features)
-        head = Head.nearest(
-            np.stack([features[rows].mean(axis=1) for rows in self.episodes.support])
-        )
-        scores = score_rows(head, features, self.episodes.query_rows)
-        return 100 * float(self.episodes.accuracy(scores).mean())
+        scores = [
+            Head.nearest(features[support].mean(axis=1))(features[queries])
+            for support, queries in zip(
+                self.episodes.support, self.episodes.query_rows, strict=True
+            )
+        ]
+        return 100 * float(self.episodes.accuracy(np.stack(scores)).mean())
 
 
 def should_stop(accuracies: Sequence[float], recipe: Recipe) -> bool:

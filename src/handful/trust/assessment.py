@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from statistics import NormalDist, fmean
 from typing import Any
 
-from handful.model.model import Model, SupportPhoto
-
 LEVEL = 0.9
 
 
@@ -40,6 +38,8 @@ class Accuracy:
 
 @dataclass(frozen=True)
 class Outcome:
+    """What a model that had not seen a labelled photo made of it."""
+
     name: str
     label: str
     digest: str
@@ -57,20 +57,28 @@ class ClassFigures:
 
 
 class Assessment:
-    def __init__(self, classes: Iterable[str], photos: Iterable[SupportPhoto]) -> None:
-        self.classes = tuple(classes)
-        self.outcomes = [
-            Outcome(photo.name, photo.label, photo.digest, **vars(photo.held_out))
-            for photo in photos
-            if photo.held_out
-        ]
+    """How a model did on labelled photos that it had not seen.
+
+    `model.assessment` comes from cross-validation on the model's own photos, and
+    `handful.evaluate(...).assessment` from new ones.
+
+    Attributes:
+        outcomes: What was made of each photo.
+        confusion: The number of photos for each pair of a label and a guess.
+
+    Example:
+        >>> print(model.assessment.balanced_accuracy)
+        >>> for photo in model.assessment.suspects:
+        ...     print(photo.name, "looks like", photo.guess)
+    """
+
+    def __init__(self, classes: Iterable[str], outcomes: Iterable[Outcome]) -> None:
+        self.classes, self.outcomes = tuple(classes), list(outcomes)
         self.confusion = Counter((outcome.label, outcome.guess) for outcome in self.outcomes)
         self.counts = Counter(outcome.label for outcome in self.outcomes)
 
-    @classmethod
-    def of(cls, model: Model) -> "Assessment":
-        """What cross-validation on the support photos showed."""
-        return cls(model.classes, model.photos)
+    def __repr__(self) -> str:
+        return f"<Assessment of {len(self.outcomes)} photos: {self.balanced_accuracy}>"
 
     @property
     def accuracy(self) -> Accuracy | None:

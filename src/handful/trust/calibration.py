@@ -2,29 +2,38 @@
 
 import numpy as np
 
-from handful.heads import Floats, Indices, softmax
+from handful.heads import Floats, Indices
 
 FALSE_UNKNOWN_RATE = 0.04
 NEVER_UNKNOWN = -1.0
 
 
-def sharpness(scores: Floats, labels: Indices) -> float:
-    """The factor on the scores that makes the labels most likely, with classes weighed equally.
+def probabilities(scores: Floats, temperature: float) -> Floats:
+    return np.exp(_log_probabilities(scores, temperature))
+
+
+def best_temperature(scores: Floats, labels: Indices) -> float:
+    """The one that makes the labels most likely, with classes weighed equally.
 
     Labels are smoothed as in Platt scaling: n right answers do not prove that none can be wrong.
     """
+    from scipy.optimize import minimize_scalar  # slow to import, and predicting does without it
+
     count, ways = scores.shape
-    weights = 1 / np.bincount(labels)[labels]
     doubt = 1 / (2 * count + 2)
-    scores = scores - scores.mean(axis=1, keepdims=True)
-    wanted = (1 - doubt * ways / (ways - 1)) * scores[np.arange(count), labels]
-    spread = max(float(scores.std()), 1e-9)
-    low, high = np.log(0.05 / spread), np.log(1000 / spread)
-    for _ in range(20):  # the loss is convex in the factor, so bisect on the sign of its slope
-        middle = (low + high) / 2
-        expected = np.vecdot(softmax(np.float32(np.exp(middle)) * scores), scores)
-        low, high = (low, middle) if weights @ (expected - wanted) > 0 else (middle, high)
-    return float(np.exp(low))
+    targets = np.where(np.arange(ways) == labels[:, None], 1 - doubt, doubt / (ways - 1))
+    targets /= np.bincount(labels)[labels, None]
+    spread = max(float(scores.std(axis=1).mean()), 1e-9)
+    best = minimize_scalar(
+        lambda log: -np.vdot(targets, _log_probabilities(scores.astype(float), np.exp(log))),
+        bounds=np.log([spread / 1000, spread * 20]),  # from certain to indifferent
+    )
+    return float(np.exp(best.x))
+
+
+def _log_probabilities(scores: Floats, temperature: float) -> Floats:
+    logits = scores / temperature
+    return logits - np.logaddexp.reduce(logits, axis=-1, keepdims=True)
 
 
 def rejection_threshold(similarities: Floats) -> float:

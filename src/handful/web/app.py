@@ -14,7 +14,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from handful.errors import HandfulError, NotFoundError
-from handful.model.model import Model, Prediction
+from handful.model.model import Model
+from handful.model.prediction import Prediction
 from handful.model.tables import write_csv
 from handful.web import views
 from handful.web.editing import editing_routes
@@ -53,7 +54,8 @@ def folder_app(workspace: Workspace, title: str, hosts: Collection[str] = ()) ->
 
 
 def _app(current: Callable[[], Model], uploads: Uploads, hosts: Collection[str]) -> FastAPI:
-    app = FastAPI(openapi_url=None)  # its documentation pages load scripts from a CDN
+    # Its documentation pages load scripts from a CDN, and its telemetry can send requests' names.
+    app = FastAPI(openapi_url=None, telemetry={"auto_configure": False})
     app.add_middleware(Guard, hosts=hosts)
     for kind in (HandfulError, OSError, HTTPException, RequestValidationError, ClientDisconnect):
         app.add_exception_handler(kind, _explain)
@@ -64,7 +66,7 @@ def _app(current: Callable[[], Model], uploads: Uploads, hosts: Collection[str])
     async def predict(request: Request, name: str = "photo") -> Response:
         def classify(photo: Path) -> Prediction:
             model = current()
-            return model.classify(model.embedder.embed(photo), name)
+            return model.classify(model.support.embedder.embed_photo(photo), name)
 
         return views.reply((await uploads.receive(request, name, classify)).as_dict())
 

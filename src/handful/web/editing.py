@@ -59,7 +59,7 @@ def editing_routes(workspace: Workspace, uploads: Uploads) -> APIRouter:
 
     @router.get("/model.onnx")
     def onnx() -> Response:
-        from handful.model.export import exported_graph  # onnx is slow to import
+        from handful.model.exporting import exported_graph  # onnx is slow to import
 
         return Response(exported_graph(workspace.model()), media_type="application/octet-stream")
 

@@ -8,9 +8,9 @@ from typing import Any
 
 from fastapi import Response
 
-from handful.model.model import Model, Prediction
+from handful.model.model import Model
+from handful.model.prediction import Prediction
 from handful.report import text
-from handful.trust.assessment import Assessment
 from handful.web.guard import MAX_PHOTO_MEGABYTES
 from handful.workspace.folder import Entry
 from handful.workspace.workspace import Snapshot
@@ -39,7 +39,7 @@ def folder_state(snapshot: Snapshot, title: str, last_edit: str | None) -> dict[
         )
         return [photo(entry, problem=lesson.problems.get(entry.id)) for entry in ordered]
 
-    suspects = Assessment.of(lesson.model).suspects if lesson.model else []
+    suspects = lesson.model.assessment.suspects if lesson.model else []
     return _summary(lesson.model, title) | {
         "editable": True,
         "last_edit": last_edit,
@@ -77,6 +77,6 @@ def photo(
 def _summary(model: Model | None, title: str) -> dict[str, Any]:
     summary: dict[str, Any] = {"title": title, "max_megabytes": MAX_PHOTO_MEGABYTES, "notes": []}
     if model:
-        assessment = Assessment.of(model)
+        assessment = model.assessment
         summary |= {"verdict": text.verdict(assessment), "notes": text.caveats(model, assessment)}
     return summary

@@ -5,20 +5,20 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import numpy as np
-
+from handful.data.augmentation import ORIGINAL
 from handful.data.gathering import require_within_limits
 from handful.data.images import digest
 from handful.data.labelled import Example
 from handful.data.parallel import stream
-from handful.embedding.backbones import embedder_for
-from handful.embedding.store import Stored, embed_views
+from handful.embedding.store import batch_features
 from handful.errors import UnreadableImageError
 from handful.heads import Floats
 from handful.methods.discriminant import Discriminant
-from handful.model.assembly import Embedded, frozen_model
-from handful.model.model import Model, Prediction, SupportPhoto
-from handful.trust.copies import perceptual_hash
+from handful.model.assembly import frozen_model
+from handful.model.backbones import embedder_for
+from handful.model.model import Model
+from handful.model.prediction import Prediction
+from handful.model.support_set import SupportSet
 from handful.workspace.folder import Entry, Listing
 
 
@@ -47,59 +47,55 @@ class Learner:
     """Gives the model that `handful fit` would, leaving out the photos that it would refuse."""
 
     def __init__(self, backbone: str) -> None:
-        self._backbone, self._embedder = Path(backbone).name, embedder_for(backbone)
+        self._support = SupportSet.empty(Path(backbone).name, embedder_for(backbone))
         self._method = Discriminant()
         self._digests: dict[str, str] = {}
-        self._examples: dict[str, tuple[Stored, str]] = {}
-        """The views and the perceptual hash of each photo that can be learnt from, by digest."""
-        self._features: dict[str, Floats] = {}
-        """Of the photos that are only to be classified, by digest."""
-        self._last: tuple[list[SupportPhoto], Model | None] = [], None
+        """Of the entries that have been read."""
+        self._last: tuple[list[Example], Model | None] = [], None
 
     def learn(self, listing: Listing, report: Callable[[int, int], None]) -> Lesson:
         """`report` is told how many of the new photos have been read."""
         require_within_limits([entry.label or "" for entry in listing.labelled], at_least=0)
-        new = [entry for entry in listing.labelled if self._digest(entry) not in self._examples]
-        new += [entry for entry in listing.unsorted if self._digest(entry) not in self._features]
+        entries = [*listing.labelled, *listing.unsorted]
+        self._digests = {
+            each.id: self._digests[each.id] for each in entries if each.id in self._digests
+        }
+        new = [entry for entry in entries if entry.id not in self._digests]
         problems: dict[str, str] = {}
         for done, (entry, problem) in enumerate(zip(new, stream(self._read, new), strict=True), 1):
             problems |= {entry.id: problem} if problem else {}
             report(done, len(new))
         model = self._fit(self._distinct(listing.labelled, problems))
         answers = {
-            entry.id: model.classify(self._features[self._digests[entry.id]], entry.name)
+            entry.id: model.classify(self.features(entry.path, self._digests[entry.id]), entry.name)
             for entry in listing.unsorted
             if model and entry.id not in problems
         }
         return Lesson(listing, model, answers, problems)
 
-    def features(self, photo: Path) -> Floats:
-        if (key := digest(photo)) not in self._features:
-            self._features[key] = self._embedder.embed(photo)
-        return self._features[key]
+    def features(self, photo: Path, key: str | None = None) -> Floats:
+        example = Example(photo, "", key or digest(photo))
+        return batch_features([example], self._support.embedder, [ORIGINAL])[0, 0]
 
-    def prepare(self, entry: Entry) -> None:
+    def prepare(self, entry: Entry, key: str | None = None) -> None:
         """Do the work that learning from a photo takes."""
-        if (key := self._digest(entry) or digest(entry.path)) not in self._examples:
-            views = embed_views([Example(entry.path, "", key)], self._embedder, self._method)
-            self._examples[key] = views[:, 0], perceptual_hash(entry.path)
-
-    def _digest(self, entry: Entry) -> str | None:
-        return self._digests.get(entry.id)
+        example = Example(entry.path, "", key or digest(entry.path))
+        batch_features([example], self._support.embedder, self._method.support_views)
 
     def _read(self, entry: Entry) -> str | None:
         try:
-            self._digests[entry.id] = digest(entry.path)
+            key = digest(entry.path)
             if entry.label is None:
-                self.features(entry.path)
+                self.features(entry.path, key)
             else:
-                self.prepare(entry)
+                self.prepare(entry, key)
+            self._digests[entry.id] = key
         except UnreadableImageError as error:
             return f"Cannot be read: {error.reason(entry.path)}."
         return None
 
-    def _distinct(self, entries: Iterable[Entry], problems: dict[str, str]) -> list[SupportPhoto]:
-        """One of each photo, in the order that `fit` takes. The rest are added to `problems`."""
+    def _distinct(self, entries: Iterable[Entry], problems: dict[str, str]) -> list[Example]:
+        """One of each photo. The rest are added to `problems`."""
         copies: dict[str, list[Entry]] = defaultdict(list)
         for entry in entries:
             if entry.id not in problems:
@@ -111,16 +107,13 @@ class Learner:
                 problems |= {each.id: clash for each in (first, *others)}
             else:
                 problems |= {each.id: f"Counted once, with {first.name}." for each in others}
-                photos.append(
-                    SupportPhoto(first.name, first.label or "", key, self._examples[key][1])
-                )
-        return sorted(photos, key=lambda photo: (photo.label, photo.digest))
+                photos.append(Example(first.path, first.label or "", key))
+        return photos
 
-    def _fit(self, photos: list[SupportPhoto]) -> Model | None:
+    def _fit(self, photos: list[Example]) -> Model | None:
         if len({photo.label for photo in photos}) < 2:
             return None
         if photos != self._last[0]:
-            features = np.stack([self._examples[photo.digest][0] for photo in photos], axis=1)
-            embedded = Embedded(photos, features, self._backbone, self._embedder)
-            self._last = photos, frozen_model(embedded, self._method)
+            self._support = self._support.revised([], photos, self._method.support_views)
+            self._last = photos, frozen_model(self._support, self._method)
         return self._last[1]

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from handful.data.images import read_image
 from handful.errors import HandfulError
-from handful.model.model import Model, Prediction
+from handful.model.model import Model
+from handful.model.prediction import Prediction
 from handful.workspace.folder import Entry, Folder, Listing
 from handful.workspace.learner import Learner, Lesson
 

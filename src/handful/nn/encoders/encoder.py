@@ -63,16 +63,16 @@ class Encoder(nn.Module):
         with torch.autocast(inputs.device.type, torch.bfloat16) if rounded else nullcontext():
             return self.readout(self.blocks(inputs.float())).float()
 
-    def front(self, depth: int) -> "Encoder":
+    def trunk(self, depth: int) -> "Encoder":
         """All but the last `depth` blocks, sharing their weights. It returns activations."""
         return self.rebuilt(list(self.blocks)[:-depth], nn.Identity())
 
-    def back(self, depth: int) -> "Encoder":
+    def tail(self, depth: int) -> "Encoder":
         """A copy of the last `depth` blocks that is free to be tuned. It takes activations."""
         return deepcopy(self.rebuilt(list(self.blocks)[-depth:], self.readout)).requires_grad_()
 
-    def with_back(self, back: "Encoder") -> "Encoder":
-        return self.rebuilt([*self.front(len(back.blocks)).blocks, *back.blocks], back.readout)
+    def with_tail(self, tail: "Encoder") -> "Encoder":
+        return self.rebuilt([*self.trunk(len(tail.blocks)).blocks, *tail.blocks], tail.readout)
 
     def rebuilt(self, blocks: list[nn.Module], readout: nn.Module) -> "Encoder":
         rounding = self.tolerates_rounding

@@ -1,17 +1,25 @@
 """Pretrained timm models, cut into blocks."""
 
+from contextlib import suppress
+from pathlib import Path
+
 import timm
+from huggingface_hub import try_to_load_from_cache
 from timm.data.config import resolve_model_data_config
 from timm.models.vision_transformer import VisionTransformer
 from torch import nn
 
+from handful.embedding.weights import DEFAULT_BACKBONE, DINOV2
 from handful.errors import HandfulError
 from handful.nn.encoders import transformers
 from handful.nn.encoders.encoder import Encoder, Standardise
 
 
 def timm_encoder(name: str, size: int | None, *, pretrained: bool) -> Encoder:
-    model = _create(name, pretrained)
+    return as_encoder(_create(name, _weights(name) if pretrained else None), name, size)
+
+
+def as_encoder(model: nn.Module, name: str, size: int | None) -> Encoder:
     config = resolve_model_data_config(model)
     standardise = Standardise(config["mean"], config["std"])
     if type(model) is VisionTransformer and model.has_class_token:
@@ -27,13 +35,35 @@ def timm_encoder(name: str, size: int | None, *, pretrained: bool) -> Encoder:
     return Encoder(name, size or native, [nn.Sequential(standardise, model)], nn.Identity())
 
 
-def _create(name: str, pretrained: bool) -> nn.Module:
+def downloaded_encoder(folder: Path) -> Encoder:
+    """The default backbone, from a folder that holds its published weights."""
+    if not DINOV2.is_in(path := folder / DINOV2.file):
+        raise HandfulError(f"{path} is damaged, or not the weights of {DINOV2.repository}")
+    return as_encoder(_create(DEFAULT_BACKBONE, {"file": str(path)}), DEFAULT_BACKBONE, None)
+
+
+def _weights(name: str) -> dict[str, object]:
+    """Where timm is to look. Left to itself it asks the hub every time, even for a cached file."""
+    if name == DEFAULT_BACKBONE:
+        return {"file": str(DINOV2.fetch())}
+    with suppress(RuntimeError):  # an unknown tag, which `_create` reports
+        config = timm.get_pretrained_cfg(name)
+        if config and config.hf_hub_id:
+            path = try_to_load_from_cache(config.hf_hub_id, "model.safetensors")
+            if isinstance(path, str):
+                return {"file": path, "custom_load": False}
+    return {}
+
+
+def _create(name: str, weights: dict[str, object] | None) -> nn.Module:
     if not timm.is_model(name):
         raise HandfulError(
             f"unknown backbone '{name}'; give a run folder or a name from timm.list_models()"
         )
     try:
-        return timm.create_model(name, pretrained=pretrained, num_classes=0)
+        return timm.create_model(
+            name, pretrained=weights is not None, pretrained_cfg_overlay=weights, num_classes=0
+        )
     except Exception as error:  # the hub client, its HTTP library and timm each have their own
         raise HandfulError(
             f"cannot get the weights of '{name}' ({type(error).__name__}); check the name and "

@@ -6,6 +6,7 @@ from pathlib import Path
 import safetensors.torch
 from safetensors import SafetensorError, safe_open
 
+from handful.embedding.weights import DINOV2
 from handful.errors import HandfulError
 from handful.nn.devices import best_device
 from handful.nn.encoders.convnets import CONVNETS, convnet
@@ -26,8 +27,12 @@ def new_encoder(name: str, size: int) -> Encoder:
 
 
 def load_encoder(backbone: str | Path) -> Encoder:
-    """The frozen network of a run folder, or of a pretrained timm model."""
-    if Path(backbone).is_dir():
+    """The frozen network of a run, of a folder of the default's weights, or of a timm model."""
+    if Path(backbone, DINOV2.file).is_file():
+        from handful.nn.encoders.hub import downloaded_encoder
+
+        encoder = downloaded_encoder(Path(backbone))
+    elif Path(backbone).is_dir():
         encoder = read_encoder(Path(backbone))
     elif backbone in CONVNETS:
         raise HandfulError(

@@ -37,7 +37,7 @@ class AdversarialAlignment(Alignment):
             nn.init.uniform_(parameter, -self.clip, self.clip, generator)
         critic.to(weight.device)
         update_critic = descent(critic.parameters(), self.critic_rate)
-        update_encoder = descent(tuning.back.parameters(), self.critic_rate)
+        update_encoder = descent(tuning.tail.parameters(), self.critic_rate)
 
         def align(related: Tensor, related_targets: Tensor) -> None:
             real = torch.cat([related.detach(), related_targets], dim=1)

@@ -15,18 +15,17 @@ from handful.nn import losses
 from handful.nn.devices import on_device
 from handful.nn.methods.related import Pool, related_bases
 from handful.nn.methods.trained_heads import Arcmax
-from handful.nn.methods.tuning import Plan, Tuning, TuningMethod, descent
+from handful.nn.methods.tuning import Plan, Tuner, Tuning, descent
 from handful.settings import Share
 
 Align = Callable[[Tensor, Tensor], None]
 """Updates the encoder, given the features and the targets of a batch of related photos."""
 
 
-class Alignment(TuningMethod):
+class Alignment(Tuner):
     """Each step aligns the encoder, trains the head on related photos, and both on the support."""
 
-    uses_base = True
-    needs_base = True
+    base = "required"
 
     bases: PositiveInt = 10
     """The paper's B: related base classes per novel class. It shrinks to fit a small base."""
@@ -53,22 +52,22 @@ class Alignment(TuningMethod):
     def aligner(self, tuning: Tuning, weight: Tensor) -> Align: ...
 
     def prepare(self, tuning: Tuning) -> Plan:
-        back, base = tuning.back, tuning.support.base
+        tail, base = tuning.tail, tuning.support.base
         assert base
-        head = Arcmax(margin=self.margin).fit(tuning.support).head
+        head = Arcmax(margin=self.margin).train(tuning.support)
         tuning.related = related_bases(head(base.features)[0], base.labels, self.bases, self.pool)
         weight = on_device(head.weight[0]).requires_grad_()
         related_targets = torch.eye(len(weight)).to(weight).repeat_interleave(self.related, dim=0)
         align = self.aligner(tuning, weight)
         update_head = descent([weight], self.head_rate)
-        update_both = descent([*back.parameters(), weight], self.learning_rate)
+        update_both = descent([*tail.parameters(), weight], self.learning_rate)
 
         def step() -> None:
             rows = [
                 tuning.rng.choice(pool, self.related, replace=len(pool) < self.related)
                 for pool in tuning.related
             ]
-            related = back(
+            related = tail(
                 on_device(tuning.images.base_activations(self.depth, np.concatenate(rows)))
             )
             align(related, related_targets)
@@ -95,5 +94,5 @@ class NoAlignment(Alignment):
     name = "no-alignment"
 
     def aligner(self, tuning: Tuning, weight: Tensor) -> Align:
-        update = descent(tuning.back.parameters(), self.learning_rate)
+        update = descent(tuning.tail.parameters(), self.learning_rate)
         return lambda related, targets: update(self.classify(related, weight, targets))

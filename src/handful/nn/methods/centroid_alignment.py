@@ -22,7 +22,7 @@ class CentroidAlignment(Alignment):
     published: ClassVar = Alignment.published | {"distance_scale": "raw"}
 
     def aligner(self, tuning: Tuning, weight: Tensor) -> Align:
-        update = descent(tuning.back.parameters(), self.learning_rate)
+        update = descent(tuning.tail.parameters(), self.learning_rate)
 
         def align(related: Tensor, related_targets: Tensor) -> None:
             support = tuning.support_features()

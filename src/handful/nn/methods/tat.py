@@ -1,24 +1,26 @@
 """The task-adaptive transformation of Fast Task Adaptation: a linear map learnt per episode."""
 
+from collections.abc import Sequence
 from typing import ClassVar, Literal
 
 import torch
 from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
 from torch import Tensor
 
-from handful.data.augmentation import Augmentation
+from handful.data.augmentation import Augmentation, View
 from handful.heads import Head
 from handful.nn import losses
 from handful.nn.devices import on_device
 from handful.nn.methods.span import Span, adam
 from handful.task import Fitted, Method, Support
 
+AUGMENTATION = Augmentation(min_area=0.5, flip=True, jitter=0.4)
+
 
 class TaskAdaptiveTransformation(Method):
     """Learn M, from the identity, so that each `h M` is close to its own class's centroid."""
 
     name = "tat"
-    augmentation = Augmentation(min_area=0.5, flip=True, jitter=0.4)
 
     steps: NonNegativeInt = 20
     learning_rate: PositiveFloat | Literal["paper"] = 1e-3
@@ -30,6 +32,10 @@ class TaskAdaptiveTransformation(Method):
     """Train the whole D x D matrix with plain Adam, as the paper does."""
 
     published: ClassVar = {"learning_rate": "paper", "dense": True, "views": 20}
+
+    @property
+    def support_views(self) -> Sequence[View]:
+        return AUGMENTATION.views(self.views)
 
     def fit(self, support: Support) -> Fitted:
         episodes, views, rows, dimensions = support.features.shape

@@ -15,7 +15,7 @@ from handful.nn.methods.span import Span, adam
 from handful.task import Fitted, Method, Support
 
 
-class FinetunedHead(Method):
+class TrainedHead(Method):
     steps: NonNegativeInt = 200
     learning_rate: PositiveFloat = 1e-4
     scale: PositiveFloat = 5
@@ -32,6 +32,9 @@ class FinetunedHead(Method):
         return Head.unbiased(unit(weight))
 
     def fit(self, support: Support) -> Fitted:
+        return Fitted(self.train(support))
+
+    def train(self, support: Support) -> Head:
         targets = on_device(support.targets)
         span = Span(on_device(support.features[:, 0]), dense=self.dense)
         start = losses.centroids(span.coordinates, targets)
@@ -46,10 +49,10 @@ class FinetunedHead(Method):
             epsilon=1e-8,
             shared_over=None if self.dense else targets.shape[-1] * support.features.shape[-1],
         )
-        return Fitted(self.head(span.expand(weight).cpu().numpy()))
+        return self.head(span.expand(weight).cpu().numpy())
 
 
-class Softmax(FinetunedHead):
+class Softmax(TrainedHead):
     name = "softmax"
 
     def loss(self, features: Tensor, weight: Tensor, targets: Tensor) -> Tensor:
@@ -59,14 +62,14 @@ class Softmax(FinetunedHead):
         return Head.unbiased(weight)
 
 
-class Cosmax(FinetunedHead):
+class Cosmax(TrainedHead):
     name = "cosmax"
 
     def loss(self, features: Tensor, weight: Tensor, targets: Tensor) -> Tensor:
         return losses.cosmax(features, weight, targets, self.scale)
 
 
-class Arcmax(FinetunedHead):
+class Arcmax(TrainedHead):
     name = "arcmax"
 
     margin: NonNegativeFloat = 0.1
@@ -76,7 +79,7 @@ class Arcmax(FinetunedHead):
         return losses.arcmax(features, weight, targets, self.scale, self.margin)
 
 
-class MetricSoftmax(FinetunedHead):
+class MetricSoftmax(TrainedHead):
     name = "metric-softmax"
 
     scale: PositiveFloat = 15

@@ -1,4 +1,4 @@
-"""The one loop that tunes the back of a network to a task. Methods differ only in their step."""
+"""The one loop that tunes the tail of a network to a task. Methods differ only in their step."""
 
 import sys
 from abc import abstractmethod
@@ -15,7 +15,7 @@ from torch import Tensor
 from handful.heads import Head, Indices
 from handful.nn.devices import on_device
 from handful.progress import track
-from handful.task import Fitted, Method, Support
+from handful.task import Fitted, Support, TuningMethod
 
 
 class Tuning:
@@ -28,24 +28,24 @@ class Tuning:
         self.support = Support(features[None], targets[None], support.base)
         self.targets = on_device(self.support.targets[0])
         self.images, self.episode, self.places = support.images, episode, np.flatnonzero(real)
-        self.back = self.images.back(depth)
+        self.tail = self.images.tail(depth)
         self.rng = np.random.default_rng(0)
         self.related: list[Indices] = []
 
     def support_features(self) -> Tensor:
-        """The features of the whole support set, from the back as it is now."""
-        return self.back(self._activations)
+        """The features of the whole support set, from the tail as it is now."""
+        return self.tail(self._activations)
 
     def rewind(self, keep: float) -> None:
         """Keep only a share of what tuning has changed, in the weights and their statistics."""
-        untuned = self.images.back(len(self.back.blocks)).state_dict()
-        for name, tensor in self.back.state_dict().items():
+        untuned = self.images.tail(len(self.tail.blocks)).state_dict()
+        for name, tensor in self.tail.state_dict().items():
             if tensor.is_floating_point():
                 tensor.lerp_(untuned[name], 1 - keep)
 
     @cached_property
     def _activations(self) -> Tensor:
-        depth = len(self.back.blocks)
+        depth = len(self.tail.blocks)
         return on_device(self.images.activations(depth, self.episode, self.places)).float()
 
 
@@ -54,9 +54,7 @@ class Plan(NamedTuple):
     finish: Callable[[], Head]
 
 
-class TuningMethod(Method):
-    tunes = True
-
+class Tuner(TuningMethod):
     blocks: PositiveInt | Literal["all"] = 1
     """How many of the last blocks are tuned. The others run once, and their output is kept."""
     steps: NonNegativeInt = 20
@@ -74,15 +72,15 @@ class TuningMethod(Method):
         for episode in range(len(support.targets)):
             tuning = Tuning(support, episode, self.depth)
             plan = self.prepare(tuning)
-            tuning.back.train()
+            tuning.tail.train()
             for _ in track(range(self.steps), "Tuning", unit=" steps"):
                 plan.step()
-            tuning.back.eval().zero_grad()
+            tuning.tail.eval().zero_grad()
             heads.append(plan.finish())
             tunings.append(tuning)
         return Fitted(
             Head.concatenate(heads),
-            backs=[tuning.back for tuning in tunings],
+            tails=[tuning.tail for tuning in tunings],
             related=[tuning.related for tuning in tunings],
         )
 

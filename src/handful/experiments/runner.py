@@ -6,7 +6,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from handful.benchmark.journal import Journal
-from handful.benchmark.runner import Bench, Protocol
+from handful.benchmark.protocol import Protocol
+from handful.benchmark.runner import Testbed
 from handful.data.folders import find_splits
 from handful.data.splits import read_split
 from handful.errors import HandfulError, some
@@ -14,7 +15,7 @@ from handful.experiments.definition import Experiment, Row, Table, Training
 from handful.heads import Floats
 from handful.methods import parse_method
 from handful.nn.encoders.loading import read_encoder
-from handful.task import Method
+from handful.task import Method, TuningMethod
 from handful.training.loop import pretrain
 from handful.training.recipes import Recipe
 from handful.training.run import LAST, Run
@@ -26,7 +27,7 @@ QUICK_COUNT = 2
 
 
 @dataclass(frozen=True)
-class Lab:
+class Runner:
     data: Path
     """Holds a folder for each data set."""
     output: Path
@@ -40,8 +41,8 @@ class Lab:
 
     def file_name(self, *parts: str) -> str:
         """Keeps the files of the papers' schedules, and of trial runs, apart from the usual."""
-        marks = ["published"] * self.published + ["quick"] * self.quick
-        return "-".join([*parts, *marks]).replace("/", "-")
+        marks = {"published": self.published, "quick": self.quick}
+        return "-".join([*parts, *filter(marks.get, marks)]).replace("/", "-")
 
     def data_set(self, name: str) -> Path:
         """The folder with that name, or the one copy of it, as `cub-100` is of `cub`."""
@@ -61,7 +62,7 @@ class Lab:
         """Missing, scarce or overlapping data must not wait for hours of training to show."""
         for table in experiment.tables:
             for name in dict.fromkeys(row.run for row in table.rows):
-                self._bench(table, experiment.runs[name], "").draw(max(table.shots), 1)
+                self._testbed(table, experiment.runs[name], "").draw(max(table.shots), 1)
 
     def train(self, name: str, training: Training) -> tuple[Path, Run]:
         """A finished run and its folder. Only what is missing is trained."""
@@ -78,43 +79,49 @@ class Lab:
         log.info("Backbone: %s", folder)
         return folder, pretrain(data, folder, recipe, without=training.without)
 
-    def bench(self, table: Table, row: Row, training: Training, trained: tuple[Path, Run]) -> Bench:
+    def testbed(
+        self, table: Table, row: Row, training: Training, trained: tuple[Path, Run]
+    ) -> Testbed:
         folder, run = trained
         if row.epoch == "last" and run.best_epoch != len(run.epochs):
             folder = folder / LAST
-        return self._bench(table, training, folder, row.average)
+        return self._testbed(table, training, folder, row.average)
 
     def method(self, row: Row, steps: int | None = None) -> Method:
         method = parse_method(row.method, published=self.published)
-        if self.quick and method.tunes:
+        if self.quick and isinstance(method, TuningMethod):
             return method.replace(steps=QUICK_COUNT if steps is None else min(steps, QUICK_COUNT))
         return method if steps is None else method.replace(steps=steps)
 
-    def score(self, bench: Bench, method: Method, shots: int, count: int) -> tuple[Floats, float]:
+    def score(
+        self, testbed: Testbed, method: Method, shots: int, count: int
+    ) -> tuple[Floats, float]:
         """Episodes are kept, so a row that several experiments share is computed once."""
-        journal = Journal(self.output / "episodes" / bench.key(method, shots))
+        journal = Journal(self.output / "episodes" / testbed.key(method, shots))
         count = self.episodes or (QUICK_COUNT if self.quick else count)
-        return bench.score(method, bench.draw(shots, count), journal)
+        return testbed.score(method, testbed.draw(shots, count), journal)
 
-    def _bench(
+    def _testbed(
         self, table: Table, training: Training, backbone: str | Path, average: bool = False
-    ) -> Bench:
+    ) -> Testbed:
         protocol = Protocol(split=table.split, average=average)
         protocol = protocol.replace(queries=QUICK_COUNT) if self.quick else protocol
         novel, base = self.data_set(table.data), self.data_set(training.data)
-        return _recent_bench(novel, backbone, protocol, base, training.without)
+        return _recent_testbed(novel, backbone, protocol, base, training.without)
 
 
-# Filling a bench's caches takes a minute, and keeping them takes most of a gigabyte.
-_recent_bench = lru_cache(maxsize=2)(Bench)
+# Filling a testbed's caches takes a minute, and keeping them takes most of a gigabyte.
+_recent_testbed = lru_cache(maxsize=2)(Testbed)
 
 
 def _finished_run(folder: Path, recipe: Recipe, classes: list[str]) -> Run:
     """The run in a folder, if it is the one that the experiment describes."""
     run = Run.read(folder)
     changed = [key for key, value in recipe if run.settings.get(key) != value]
-    changed += ["start"] * bool(run.settings.get("start"))
-    changed += ["base classes"] * (sorted(read_encoder(folder).trained_on) != classes)
+    if run.settings.get("start"):
+        changed.append("start")
+    if sorted(read_encoder(folder).trained_on) != classes:
+        changed.append("base classes")
     if changed or not run.finished:
         fault = f"differs in its {some(changed)}" if changed else "has not finished"
         raise HandfulError(f"{folder} is not the run that the experiment describes: it {fault}")

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import matplotlib
 
-from handful.benchmark.runner import Bench
+from handful.benchmark.runner import Testbed
 from handful.benchmark.statistics import paired
 from handful.experiments import pictures
 from handful.experiments.definition import Experiment, Row, Table
-from handful.experiments.lab import Lab
 from handful.experiments.results import Cell, Findings, RunSummary, Section
+from handful.experiments.runner import Runner
 from handful.nn.devices import describe_hardware
 from handful.storage import replacing, require_writable, write_atomically
 from handful.training.run import Run
@@ -19,15 +19,17 @@ log = logging.getLogger(__name__)
 
 
 @matplotlib.rc_context({"text.parse_math": False})  # labels are text, dollar signs and all
-def run_experiment(experiment: Experiment, name: str, lab: Lab) -> tuple[Findings, list[Path]]:
+def run_experiment(
+    experiment: Experiment, name: str, runner: Runner
+) -> tuple[Findings, list[Path]]:
     """Returns what was found, and the files that say so."""
-    counted = [f"{lab.episodes}-episodes"] if lab.episodes else []
-    stem = lab.file_name(name, lab.backbone, *counted)
-    files = [lab.output / f"{stem}.json"]
+    counted = [f"{runner.episodes}-episodes"] if runner.episodes else []
+    stem = runner.file_name(name, runner.backbone, *counted)
+    files = [runner.output / f"{stem}.json"]
     require_writable(files[0], "an earlier result", lambda start: b'"experiment":' in start[:20])
-    trained = _Trained(experiment, lab)
+    trained = _Trained(experiment, runner)
     sections = [
-        Section(title=table.title, data=lab.data_set(table.data).name)
+        Section(title=table.title, data=runner.data_set(table.data).name)
         for table in experiment.tables
     ]
     figure, panels = pictures.canvas(len(sections))
@@ -42,21 +44,23 @@ def run_experiment(experiment: Experiment, name: str, lab: Lab) -> tuple[Finding
             section.details = pictures.by_epoch(panel, runs)
         else:
             draw = pictures.related if experiment.show == "related" else pictures.embedding
-            rows = {row.label: (trained.bench(table, row), lab.method(row)) for row in table.rows}
+            rows = {
+                row.label: (trained.testbed(table, row), runner.method(row)) for row in table.rows
+            }
             section.details = draw(panel, rows, table.shots[-1])
 
     findings = Findings(
         experiment=experiment.title,
-        backbone=lab.backbone,
-        published_schedules=lab.published,
-        quick=lab.quick,
+        backbone=runner.backbone,
+        published_schedules=runner.published,
+        quick=runner.quick,
         hardware=describe_hardware(),
         runs={run: trained.summary(run) for run in trained.runs},
         sections=sections,
     )
     write_atomically(files[0], findings.model_dump_json(indent=1).encode() + b"\n")
     if experiment.show != "table":
-        files.append(lab.output / f"{stem}.png")
+        files.append(runner.output / f"{stem}.png")
         with replacing(files[-1]) as scratch:
             figure.savefig(scratch, format="png")
     return findings, files
@@ -65,28 +69,28 @@ def run_experiment(experiment: Experiment, name: str, lab: Lab) -> tuple[Finding
 class _Trained:
     """An experiment whose backbones are trained."""
 
-    def __init__(self, experiment: Experiment, lab: Lab) -> None:
-        self.trainings, self.lab = experiment.used_runs, lab
+    def __init__(self, experiment: Experiment, runner: Runner) -> None:
+        self.trainings, self.runner = experiment.used_runs, runner
         self.runs: dict[str, tuple[Path, Run]] = {
-            name: lab.train(name, training) for name, training in self.trainings.items()
+            name: runner.train(name, training) for name, training in self.trainings.items()
         }
 
-    def bench(self, table: Table, row: Row) -> Bench:
-        return self.lab.bench(table, row, self.trainings[row.run], self.runs[row.run])
+    def testbed(self, table: Table, row: Row) -> Testbed:
+        return self.runner.testbed(table, row, self.trainings[row.run], self.runs[row.run])
 
     def cells(self, table: Table) -> list[Cell]:
-        lab, cells = self.lab, []
+        runner, cells = self.runner, []
         rows = [(row, steps) for row in table.rows for steps in table.steps or [None]]
-        methods = [lab.method(row, steps) for row, steps in rows]
+        methods = [runner.method(row, steps) for row, steps in rows]
         scored = []
         for (row, _), method in zip(rows, methods, strict=True):
             log.info("%s: %s", table.title, row.label)
-            bench = self.bench(table, row)
-            scored.append([lab.score(bench, method, k, table.episodes) for k in table.shots])
+            testbed = self.testbed(table, row)
+            scored.append([runner.score(testbed, method, k, table.episodes) for k in table.shots])
         for column, shots in enumerate(table.shots):
             results = paired(methods, shots, [each[column] for each in scored])
             for (row, steps), result in zip(rows, results, strict=True):
-                figures = row.published.get(lab.backbone)
+                figures = row.published.get(runner.backbone)
                 cells.append(
                     Cell(
                         label=row.label,
@@ -101,7 +105,7 @@ class _Trained:
     def summary(self, name: str) -> RunSummary:
         run = self.runs[name][1]
         return RunSummary(
-            data=self.lab.data_set(self.trainings[name].data).name,
+            data=self.runner.data_set(self.trainings[name].data).name,
             epochs=len(run.epochs),
             best_epoch=run.best_epoch,
             stopped_early=run.stopped_early,
