@@ -1,30 +1,31 @@
 """Handful as a scikit-learn estimator."""
 
-from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 import numpy.typing as npt
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.validation import check_is_fitted, column_or_1d
+from sklearn.metrics import accuracy_score
+from sklearn.utils.validation import check_is_fitted
 
-from handful.data.folders import class_name
-from handful.data.images import Photo
+from handful.data.containers import CHANNELS, holds_pixels
+from handful.data.gathering import Groups, Labels, Photos, gather, label_text
+from handful.data.names import cell_text, single_value
+from handful.data.pairing import is_in_order, values_of
 from handful.embedding.backbones import DEFAULT_BACKBONE
-from handful.errors import UnreadableImageError
+from handful.errors import HandfulError, UnreadableImageError
 from handful.model.archive import save
 from handful.model.evaluation import evaluate
 from handful.model.fitting import fit
-
-Photos: TypeAlias = Photo | Iterable[Photo]
 
 
 class FewShotClassifier(ClassifierMixin, BaseEstimator):
     """Learn image classes from a few photos each. The settings are those of `handful.fit`.
 
-    `X` holds paths, PIL images or arrays. It may also be a folder: of class folders, in place of
-    `y`, or of photos to predict. As scikit-learn expects, `predict` always names a class;
+    `X` has a photo in each row: a path, a PIL image, an array or a tensor. `X`, `y` and `groups`
+    may also be anything else that `handful.fit` takes, such as a folder of class folders.
+    As scikit-learn expects, `predict` always names a class;
     `model_.predict` also tells which photos are unlike them all.
     """
 
@@ -40,18 +41,22 @@ class FewShotClassifier(ClassifierMixin, BaseEstimator):
         self.thorough = thorough
         self.base = base
 
-    def fit(self, X: Photos, y: npt.ArrayLike | None = None) -> Self:
-        labels = None if y is None else column_or_1d(y)
-        self.model_ = fit(X, labels, **self.get_params())
-        self.classes_ = np.unique(self.model_.classes if labels is None else labels)
+    def fit(self, X: Photos, y: Labels | None = None, groups: Groups | None = None) -> Self:
+        """Photos of one group, such as a part or a patient, count once in the estimate."""
+        values = list(map(single_value, values_of(y))) if is_in_order(y, X) else None
+        photos = gather(_rows(X), y if values is None else values, groups)
+        self.model_ = fit(photos, **self.get_params())
+        # As in scikit-learn, classes keep the type of `y`. Of "cat" and "cat ", the first stands.
+        by_name = {label_text(value): value for value in reversed(values or self.model_.classes)}
+        self.classes_ = np.unique(np.array(list(by_name.values())))
         return self
 
     def predict_proba(self, X: Photos) -> npt.NDArray[np.float64]:
         """Calibrated probabilities, with a column for each of `classes_`."""
         check_is_fitted(self)
-        names = [class_name(str(label)) for label in self.classes_]
+        names = [label_text(label) for label in self.classes_]
         rows = []
-        for prediction in self.model_.stream(X):
+        for prediction in self.model_.stream(_rows(X)):
             if prediction.error:
                 raise UnreadableImageError(f"cannot read {prediction.error}")
             rows.append(np.array([prediction.probabilities[name] for name in names]))
@@ -63,15 +68,29 @@ class FewShotClassifier(ClassifierMixin, BaseEstimator):
         return self.classes_[best]
 
     def score(
-        self, X: Photos, y: npt.ArrayLike | None = None, sample_weight: npt.ArrayLike | None = None
+        self, X: Photos, y: Labels | None = None, sample_weight: npt.ArrayLike | None = None
     ) -> float:
-        """Accuracy. Given a folder of class folders, it is that of `handful evaluate`."""
-        if y is not None:
-            return super().score(X, y, sample_weight)
+        """Accuracy. Given class folders or a table, it is that of `handful evaluate`."""
         check_is_fitted(self)
-        return evaluate(self.model_, X).as_dict()["accuracy"]
+        if is_in_order(y, X):
+            truth = [cell_text(single_value(label)) for label in values_of(y)]
+            guesses = [cell_text(label) for label in self.predict(X)]
+            return float(accuracy_score(truth, guesses, sample_weight=sample_weight))
+        return evaluate(self.model_, gather(X, y, at_least=1)).as_dict()["accuracy"]
 
     def save(self, path: str | Path) -> None:
         """Write the file that `handful.load` and every command read."""
         check_is_fitted(self)
         save(self.model_, path)
+
+
+def _rows(X: Any) -> Any:
+    """The first axis of an array counts photos, unless the array is plainly one colour photo."""
+    if not holds_pixels(X) or (X.ndim == 3 and X.shape[2] in CHANNELS):
+        return X
+    if X.ndim < 3:
+        raise HandfulError(
+            f"each row of X must be a photo, but X has the shape {tuple(X.shape)}; "
+            "reshape it to (photos, height, width), or put a single grey photo in a list"
+        )
+    return list(X)

@@ -133,3 +133,40 @@ def test_a_missing_label_is_no_class(missing):
 def test_a_raw_file_is_not_read_as_its_thumbnail(root):
     picture(0, 9).save(root / "kind00/0-0.NEF", "TIFF")
     assert counts(root)["kind00"] == 2
+
+
+def test_an_empty_class_is_passed_over_where_one_class_is_enough(root):
+    (root / "hollow").mkdir()
+    assert gather(root, at_least=1).classes == ["kind00", "kind01"]
+
+
+@pytest.mark.parametrize("target", ["gone", "link"])
+@pytest.mark.parametrize("place", ["", "kind00"])
+def test_a_link_that_leads_nowhere_is_named(root, place, target):
+    (root / place / "link").symlink_to(target)
+    with pytest.raises(HandfulError, match=str(root / place / "link")):
+        gather(root, at_least=1)
+
+
+def test_outer_spaces_are_dropped_and_another_case_is_refused(root):
+    write_class(root / "kind00 ", 0, 1, first=5)
+    assert counts(root) == {"kind00": 3, "kind01": 2}
+    with pytest.raises(HandfulError, match="'Kind00' and 'kind00'"):
+        gathering.require_distinct_names([*gather(root).classes, "Kind00"])
+
+
+def test_pictures_that_are_not_read_are_named(root, caplog):
+    (root / "kind00/IM0001").write_bytes(bytes(128) + b"DICM")
+    assert counts(root)["kind00"] == 2
+    assert "DICOM files are not read" in caplog.text
+
+
+def test_a_short_name_holds_nothing_above_what_was_given(root, monkeypatch):
+    def names(*given):
+        return sorted(each.short_name for each in gather(*given, at_least=1).examples)
+
+    monkeypatch.chdir(root / "kind00")
+    assert names(root)[0] == names([root / "kind00/0-0.png"], ["kind00"])[0] == "kind00/0-0.png"
+    assert names(["0-0.png", root / "kind01/1-0.png"], ["a", "a"]) == ["0-0.png", "1-0.png"]
+    assert names([root], ["a"])[0] == "kind00/0-0.png"
+    assert names([root / "kind01"], ["a"]) == ["1-0.png", "1-1.png"]

@@ -5,9 +5,9 @@ import zlib
 
 import numpy as np
 import pytest
-from PIL import Image, ImageCms
+from PIL import Image, ImageCms, ImageDraw
 
-from handful.data import images
+from handful.data import bands, formats, images
 from handful.data.images import read_image
 from handful.errors import UnreadableImageError
 
@@ -38,13 +38,15 @@ def test_exif_orientation(tmp_path, suffix, orientation):
     assert_looks_like(reread(stored, tmp_path / f"a.{suffix}", exif=exif.tobytes()), UPRIGHT)
 
 
-@pytest.mark.parametrize("suffix", ["bmp", "ppm", "jp2", "tiff", "webp", "avif", "heic", "JPG"])
+@pytest.mark.parametrize(
+    "suffix", ["bmp", "ppm", "jp2", "tiff", "webp", "avif", "heic", "JPG", "qoi"]
+)
 def test_formats_whatever_the_extension(tmp_path, suffix):
     assert_looks_like(reread(UPRIGHT, tmp_path / f"a.{suffix}"), UPRIGHT)
     for name in ["wrong.png", "none"]:
         path = tmp_path / name
         path.write_bytes((tmp_path / f"a.{suffix}").read_bytes())
-        assert images.is_image(path)
+        assert formats.is_image(path)
         assert_looks_like(read_image(path, 64), UPRIGHT)
 
 
@@ -104,19 +106,17 @@ def test_the_first_frame(tmp_path, suffix):
 def test_heic_without_its_extra_gives_the_install_command(tmp_path, monkeypatch):
     UPRIGHT.save(tmp_path / "a.heic")
     path = (tmp_path / "a.heic").rename(tmp_path / "no extension")
-    monkeypatch.setattr(images, "FORMATS", [name for name in images.FORMATS if name != "HEIF"])
-    assert images.is_image(path)
+    monkeypatch.setattr(formats, "FORMATS", [name for name in formats.FORMATS if name != "HEIF"])
+    assert formats.is_image(path)
     with pytest.raises(UnreadableImageError, match="pip install pillow-heif"):
         read_image(path, 64)
 
 
 def test_a_large_jpeg_is_never_decoded_at_full_size(tmp_path, monkeypatch):
     Image.new("L", (16320, 12240), 90).save(tmp_path / "200-megapixels.jpg")
-    sizes, transpose = [], images.ImageOps.exif_transpose
+    sizes, show = [], images.as_displayed
     monkeypatch.setattr(
-        images.ImageOps,
-        "exif_transpose",
-        lambda image: sizes.append(image.size) or transpose(image),
+        images, "as_displayed", lambda image, *rest: sizes.append(image.size) or show(image, *rest)
     )
     assert read_image(tmp_path / "200-megapixels.jpg", 200).getpixel((9, 9)) == (90, 90, 90)
     assert sizes == [(2040, 1530)]
@@ -150,3 +150,103 @@ def test_arrays_and_images_in_memory():
         assert_looks_like(read_image(photo, 64), UPRIGHT, 0.01)
     with pytest.raises(UnreadableImageError, match=r"shape \(3, 64, 96\)"):
         read_image(pixels.transpose(2, 0, 1), 64)
+
+
+def png_chunk(kind, data):
+    return struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data))
+
+
+@pytest.mark.parametrize("suffix", ["tga", "pcx"])
+def test_formats_with_no_signature_are_known_by_their_extension(tmp_path, suffix):
+    assert_looks_like(reread(UPRIGHT, tmp_path / f"a.{suffix}"), UPRIGHT, 0.01)
+    assert formats.is_image(tmp_path / f"a.{suffix}")
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("scan", bytes(128) + b"DICM", "DICOM"),
+        ("a.psd", b"8BPS", "psd"),
+        ("a.nef", b"II*\0", "nef"),
+    ],
+)
+def test_a_format_that_is_not_read_is_named(tmp_path, name, content, cause):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(UnreadableImageError, match=f"{cause} files are not read"):
+        read_image(tmp_path / name, 64)
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "png", "webp"])
+def test_a_mistyped_tag_does_not_lose_the_orientation(tmp_path, suffix):
+    tags = struct.pack("<HHI4s", 274, 3, 1, b"\6") + struct.pack("<HHI4s", 282, 2, 3, b"72")
+    exif = b"Exif\0\0II*\0" + struct.pack("<IH", 8, 2) + tags + bytes(4)
+    stored = UPRIGHT.transpose(T.ROTATE_90)
+    assert_looks_like(reread(stored, tmp_path / f"a.{suffix}", exif=exif), UPRIGHT)
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "avif", "heic"])
+def test_damaged_exif_is_ignored(tmp_path, suffix):
+    path, exif = tmp_path / f"a.{suffix}", Image.Exif()
+    exif[0x010F] = "camera"
+    UPRIGHT.save(path, exif=exif.tobytes())
+    assert b"MM\0*" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"MM\0*", b"junk"))
+    assert_looks_like(read_image(path, 64), UPRIGHT)
+
+
+@pytest.mark.parametrize("at", [33, -12], ids=["before the pixels", "after them"])
+@pytest.mark.parametrize(
+    "chunk",
+    [
+        png_chunk(b"zTXt", b"history\0\0" + zlib.compress(bytes(20_000_000))),
+        png_chunk(b"iCCP", b"printer\0\0" + zlib.compress(bytes(3_000_000))),
+        png_chunk(b"pHYs", b"short"),
+        png_chunk(b"tEXt", b"a\0b")[:-1] + b"?",
+    ],
+    ids=["long text", "large profile", "cut chunk", "bad checksum"],
+)
+def test_bad_png_chunks_do_not_refuse_the_pixels(tmp_path, chunk, at):
+    path, exif = tmp_path / "a.png", Image.Exif()
+    exif[0x0112] = 6
+    UPRIGHT.transpose(T.ROTATE_90).save(path, exif=exif)
+    path.write_bytes(path.read_bytes()[:at] + chunk + path.read_bytes()[at:])
+    images.check_header(path)
+    assert_looks_like(read_image(path, 64), UPRIGHT, 0.01)
+
+
+@pytest.mark.parametrize(("mode", "suffix"), [("RGBA", "png"), ("LA", "png"), ("RGBA", "gif")])
+@pytest.mark.parametrize("shade", [255, 240])
+def test_a_white_shape_on_transparency_stays_visible(tmp_path, mode, suffix, shade):
+    icon = Image.new("RGBA", (40, 40), (255, 255, 255, 0))
+    ImageDraw.Draw(icon).rectangle((5, 5, 30, 30), outline=(shade, shade, shade), width=2)
+    found = reread(icon.convert(mode), tmp_path / f"a.{suffix}")
+    assert (found.getpixel((5, 5)), found.getpixel((15, 15))) == ((shade,) * 3, (0, 0, 0))
+
+
+def test_a_white_page_with_clear_corners_stays_on_white():
+    page = Image.new("RGBA", (100, 100), "white")
+    page.paste("black", (20, 20, 80, 22))
+    page.paste((0, 0, 0, 0), (0, 0, 5, 5))
+    assert read_image(page, 64).getpixel((0, 0)) == (255, 255, 255)
+
+
+def test_heic_is_never_read_from_its_preview(tmp_path):
+    UPRIGHT.save(tmp_path / "plain.heic")
+    UPRIGHT.save(tmp_path / "preview.heic", thumbnails=[48])
+    assert read_image(tmp_path / "preview.heic", 18) == read_image(tmp_path / "plain.heic", 18)
+
+
+@pytest.mark.parametrize("mode", ["RGBA", "P", "I;16"])
+def test_bands_leave_no_seam(monkeypatch, mode):
+    noise = np.random.default_rng(0).integers(256, size=(101, 67, 4), dtype=np.uint8)
+    image = Image.fromarray(noise).convert("L" if mode == "I;16" else "RGBA").convert(mode)
+    whole = read_image(image, 8)
+    monkeypatch.setattr(bands, "BAND_PIXELS", 500)
+    assert read_image(image, 8) == whole
+
+
+def test_running_out_of_memory_is_given_as_the_reason(tmp_path, monkeypatch):
+    UPRIGHT.save(tmp_path / "a.png")
+    monkeypatch.setattr(images, "as_displayed", lambda *_: bytearray(2**62))
+    with pytest.raises(UnreadableImageError, match="not enough memory"):
+        read_image(tmp_path / "a.png", 64)

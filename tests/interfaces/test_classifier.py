@@ -50,3 +50,31 @@ def test_misuse_names_the_cause(backbone):
         classifier.fit(IMAGES, LABELS[1:])
     with pytest.raises(HandfulError, match=r"missing\.jpg"):
         classifier.fit(IMAGES, LABELS).predict(["missing.jpg"])
+
+
+def test_each_row_of_an_array_is_a_photo(backbone):
+    grey = np.stack(IMAGES)[..., 0]
+    classifier = FewShotClassifier(backbone=backbone).fit(grey, LABELS)
+    for count in range(1, 6):
+        assert classifier.predict(grey[:count]).tolist() == LABELS[:count]
+    for method in classifier.predict, lambda rows: classifier.fit(rows, LABELS):
+        with pytest.raises(HandfulError, match=r"shape \(12, 1600\)"):
+            method(grey.reshape(12, -1))
+
+
+def test_labels_keep_their_type_and_lose_their_wrapping(backbone):
+    classifier = FewShotClassifier(backbone=backbone)
+    column = np.array([[9]] * 6 + [[10]] * 6)
+    assert classifier.fit(IMAGES, column).classes_.tolist() == [9, 10]
+    assert classifier.score(IMAGES, column) == 1
+    assert classifier.fit(IMAGES, [*LABELS[:-1], "ten "]).classes_.tolist() == ["nine", "ten"]
+
+
+def test_a_folder_with_a_mapping_and_groups(photos, new_photos, backbone):
+    def labels(folder):
+        return {path.name: path.parent.name for path in folder.glob("*/*")}
+
+    classifier = FewShotClassifier(backbone=backbone).fit(photos, labels(photos))
+    assert classifier.score(new_photos, labels(new_photos)) == 1
+    with pytest.raises(HandfulError, match="12 photos but 2 groups"):
+        classifier.fit(IMAGES, LABELS, groups=[1, 2])

@@ -1,1 +1,1 @@
-"""Image files, class folders, splits and augmentation."""
+"""Pictures, folders, zips, label tables, splits and augmentation."""

@@ -1,25 +1,34 @@
 """The one folder reader: which files are photos, and which class each belongs to."""
 
 import logging
-import os
-import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import cache
-from io import IOBase
 from itertools import chain
 from pathlib import Path
 
-import numpy as np
-from PIL.Image import Image
-
-from handful.data.images import SUFFIXES, Photo, is_image
+from handful.data.containers import Photos, as_photos
+from handful.data.files import Kind, entries, in_zip, is_folder
+from handful.data.formats import SUFFIXES, is_image, not_read, unread_format
+from handful.data.images import Photo
+from handful.data.names import class_name, composed
+from handful.data.zips import is_zip
 from handful.errors import HandfulError, some
+
+__all__ = [
+    "as_photos",
+    "class_name",
+    "contents",
+    "every_photo_in",
+    "expand",
+    "find_splits",
+    "photos_in",
+    "read_classes",
+    "refuse_splits",
+]
 
 log = logging.getLogger(__name__)
 
-CLUTTER = {"__MACOSX", "__pycache__", "@eaDir", "$RECYCLE.BIN", "System Volume Information"}
-# Most raw files pass for TIFF, but would give only their thumbnail.
-UNSUPPORTED = {".arw", ".cr2", ".cr3", ".dng", ".nef", ".orf", ".raf", ".rw2", ".jxl"}
 SPLIT_NAMES = {
     "train": ("train", "training"),
     "val": ("val", "valid", "validation"),
@@ -27,16 +36,11 @@ SPLIT_NAMES = {
 }
 
 
-def class_name(text: str) -> str:
-    """One spelling for names that look alike, as macOS and Linux store accents differently."""
-    return unicodedata.normalize("NFC", text)
-
-
-def expand(photos: Photo | Iterable[Photo]) -> Iterator[Photo]:
-    """Each photo that is given, and each one at any depth in a folder that is given."""
+def expand(photos: Photos) -> Iterator[Photo]:
+    """Each photo that is given, and each one at any depth in a folder or zip that is given."""
     for photo in as_photos(photos):
-        if isinstance(photo, str | Path) and Path(photo).is_dir():
-            found = photos_in(Path(photo))
+        if isinstance(photo, str | Path) and is_folder(Path(photo)):
+            found = every_photo_in(Path(photo))
             if not (first := next(found, None)):
                 raise HandfulError(f"{photo} holds no photos")
             yield from chain([first], found)
@@ -44,37 +48,41 @@ def expand(photos: Photo | Iterable[Photo]) -> Iterator[Photo]:
             yield photo
 
 
-def as_photos(photos: Photo | Iterable[Photo]) -> Iterable[Photo]:
-    """One photo as a list of one. An array of more than a picture's axes is a batch."""
-    if isinstance(photos, np.ndarray) and photos.dtype.kind in "biuf":
-        single = photos.ndim < 3 or (photos.ndim == 3 and min(photos.shape[::2]) <= 4)
-        return [photos] if single else list(photos)
-    if isinstance(photos, str | Path | Image | bytes | IOBase) or not isinstance(photos, Iterable):
-        return [photos]
-    return photos
-
-
 def read_classes(folder: Path, at_least: int = 2) -> dict[str, list[Path]]:
-    """The photos of each class in a folder of class folders, sorted by name."""
-    subfolders, loose = contents(folder)
+    """The photos of each class in a folder or zip of class folders, sorted by name.
+
+    Where one class is enough, as in scoring or updating a model, an empty class is passed over.
+    """
+    listing = _list(folder)
+    subfolders = listing.folders or listing.zips
+    if listing.dead_links:
+        raise HandfulError(f"these links lead nowhere: {some(listing.dead_links)}")
     refuse_splits(folder)
-    if loose and subfolders:
-        raise HandfulError(f"{folder} has photos outside any class folder: {some(loose)}")
-    if not subfolders:
-        raise HandfulError(f"{folder} has no class folders; put each class's photos in a subfolder")
-    if len(subfolders) == 1:
-        inner_folders, inner_photos = contents(subfolders[0])
-        if inner_folders and not inner_photos:
+    if listing.photos and listing.folders:
+        raise HandfulError(f"{folder} has photos outside any class folder: {some(listing.photos)}")
+    if listing.photos or not subfolders:
+        raise HandfulError(
+            f"{folder} has no class folders; put each class's photos in a subfolder, "
+            "or give a table of labels"
+        )
+    if len(subfolders) == 1 and (inner := _list(subfolders[0])).folders:
+        if in_zip(folder) and (not inner.photos or subfolders[0].name == folder.stem):
+            return read_classes(subfolders[0], at_least)  # the folder that the zip was made of
+        if not inner.photos:
             raise HandfulError(f"{folder} only wraps another folder; pass {subfolders[0]}")
+    if listing.folders:
+        _mention_zips(listing)  # beside class folders, a zip is more often a backup than a class
 
     classes: dict[str, list[Path]] = {}
     for subfolder in subfolders:
-        classes.setdefault(class_name(subfolder.name), []).extend(photos_in(subfolder))
-    if empty := [name for name, photos in classes.items() if not photos]:
+        name = class_name(subfolder.name if listing.folders else subfolder.stem)
+        classes.setdefault(name, []).extend(every_photo_in(subfolder))
+    filled = {name: photos for name, photos in classes.items() if photos}
+    if (empty := sorted(classes.keys() - filled)) and (at_least > 1 or not filled):
         raise HandfulError(f"in {folder}, these classes have no photos: {some(empty)}")
     if len(classes) < at_least:
         raise HandfulError(f"{folder} has only the class {some(classes)}; it needs {at_least}")
-    return dict(sorted(classes.items()))
+    return dict(sorted(filled.items()))
 
 
 def refuse_splits(folder: Path) -> None:
@@ -85,7 +93,7 @@ def refuse_splits(folder: Path) -> None:
 
 def find_splits(folder: Path) -> dict[str, Path]:
     """The train, val and test folders inside `folder`; none if its subfolders are classes."""
-    subfolders = {path.name.lower(): path for path in contents(folder)[0]}
+    subfolders = {path.name.lower(): path for path in _list(folder).folders}
     splits = {
         split: subfolders[name]
         for split, names in SPLIT_NAMES.items()
@@ -102,34 +110,68 @@ def find_splits(folder: Path) -> dict[str, Path]:
 
 def contents(folder: Path) -> tuple[list[Path], list[Path]]:
     """The subfolders and the photos directly inside a folder."""
-    if not folder.is_dir():
-        raise HandfulError(f"{folder} is not a folder")
-    subfolders, photos = [], []
-    for entry in sorted(os.scandir(folder), key=lambda entry: class_name(entry.name)):
-        if entry.name.startswith(".") or entry.name in CLUTTER:
-            continue
-        path = folder / entry.name
-        if entry.is_dir():
-            subfolders.append(path)
-        elif entry.is_file():
-            if path.suffix.lower() in UNSUPPORTED:
-                _mention_unread(path.suffix.lower())
-            elif is_image(path):
-                photos.append(path)
-        elif entry.is_symlink() and path.suffix.lower() in SUFFIXES:
-            photos.append(path)  # a dead link, which is reported when it is read
-    return subfolders, photos
+    listing = _list(folder)
+    return listing.folders, listing.photos
+
+
+def photos_in(folder: Path) -> Iterator[Path]:
+    """The photos at any depth in a folder, for a caller that may move them: none in its zips."""
+    for listing in _walk(folder):
+        _mention_zips(listing)
+        yield from listing.photos
+
+
+def every_photo_in(folder: Path) -> Iterator[Path]:
+    """With those in its zips too, and the dead links, which are named when they are read."""
+    for listing in _walk(folder):
+        yield from listing.photos + listing.dead_links
+        for archive in listing.zips:
+            try:
+                yield from every_photo_in(archive)
+            except HandfulError:
+                yield archive  # reading it gives the reason, and spares the other photos
+
+
+@dataclass
+class _Listing:
+    folders: list[Path] = field(default_factory=list)
+    photos: list[Path] = field(default_factory=list)
+    zips: list[Path] = field(default_factory=list)
+    dead_links: list[Path] = field(default_factory=list)
+    """Those that may have led to a folder."""
+
+
+def _walk(folder: Path, ancestors: frozenset[Path] = frozenset()) -> Iterator[_Listing]:
+    yield (listing := _list(folder))
+    ancestors |= {folder.resolve()}
+    for subfolder in listing.folders:
+        if subfolder.resolve() not in ancestors:  # or it is a link back up the tree
+            yield from _walk(subfolder, ancestors)
+
+
+def _list(folder: Path) -> _Listing:
+    listing, kinds = _Listing(), entries(folder)
+    for name in sorted(kinds, key=lambda name: (composed(name), name)):
+        path = folder / name
+        if kinds[name] is Kind.FOLDER:
+            listing.folders.append(path)
+        elif kinds[name] is Kind.DEAD_LINK and path.suffix.lower() not in SUFFIXES:
+            if not path.suffix[1:].isalpha():
+                listing.dead_links.append(path)
+        elif is_zip(path):
+            listing.zips.append(path)
+        elif is_image(path):
+            listing.photos.append(path)
+        elif unread := unread_format(path):
+            _mention(not_read(unread))
+    return listing
+
+
+def _mention_zips(listing: _Listing) -> None:
+    for archive in listing.zips:
+        _mention(f"{archive} is not read here; unpack it to use its photos")
 
 
 @cache
-def _mention_unread(suffix: str) -> None:
-    log.warning("Ignoring %s files, which cannot be read; export them as JPEG to use them", suffix)
-
-
-def photos_in(folder: Path, ancestors: frozenset[Path] = frozenset()) -> Iterator[Path]:
-    if folder.resolve() in ancestors:  # a link back up the tree
-        return
-    subfolders, photos = contents(folder)
-    yield from photos
-    for subfolder in subfolders:
-        yield from photos_in(subfolder, ancestors | {folder.resolve()})
+def _mention(reason: str) -> None:
+    log.warning("Ignoring some files: %s", reason)

@@ -2,15 +2,17 @@
 
 import logging
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Self
 
 import numpy as np
 import numpy.typing as npt
 
-from handful.data.folders import class_name
+from handful.data.files import path_within
 from handful.data.images import Photo, digest, name_of, read_image
+from handful.data.names import class_name, composed
 from handful.data.parallel import stream_readable
 from handful.errors import HandfulError, some
 from handful.storage import fingerprint
@@ -23,6 +25,27 @@ class Example:
     photo: Photo
     label: str
     digest: str
+    group: str | None = None
+    """What the user says that the photo shares with others: a part, a patient, a site."""
+    folder: Path | None = field(default=None, compare=False)
+    """The folder or zip that the user gave, if the photo was found in one."""
+
+    @property
+    def short_name(self) -> str:
+        """The photo's path from its class folder, or else within `folder`, or else its name.
+
+        Models and reports are passed on, so it holds nothing of the user's other folders.
+        """
+        if not isinstance(self.photo, str | Path):
+            return f"image-{self.digest[:8]}"
+        path = Path(self.photo)
+        parts = (
+            (self.folder.name, *path.relative_to(self.folder).parts) if self.folder else path.parts
+        )
+        for start in reversed(range(len(parts) - 1)):
+            if class_name(parts[start]) == self.label:
+                return composed("/".join([self.label, *parts[start + 1 :]]))
+        return composed(str(path_within(path, self.folder)) if self.folder else path.name)
 
 
 class LabelledPhotos:

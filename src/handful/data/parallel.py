@@ -1,18 +1,42 @@
 """Work on many photos at once, in order, with flat memory."""
 
-import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
+
+from joblib import cpu_count
 
 from handful.errors import UnreadableImageError
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-WORKERS = min(CORES, 16)
+WORKERS = min(cpu_count(), 16)  # joblib's count, unlike Python's, follows a container's quota
+
+
+class MemoryBudget:
+    """Makes threads take turns at work that would not fit in memory together."""
+
+    def __init__(self, total: int) -> None:
+        self._total = self._free = total
+        self._queue, self._freed = threading.Lock(), threading.Condition()
+
+    @contextmanager
+    def reserve(self, amount: int) -> Iterator[None]:
+        """Work that needs more than the whole budget runs alone."""
+        amount = min(amount, self._total)
+        with self._queue, self._freed:  # the queue stops small work from overtaking for ever
+            self._freed.wait_for(lambda: self._free >= amount)
+            self._free -= amount
+        try:
+            yield
+        finally:
+            with self._freed:
+                self._free += amount
+                self._freed.notify()
 
 
 def stream(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
