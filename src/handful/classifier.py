@@ -24,9 +24,9 @@ class FewShotClassifier(ClassifierMixin, BaseEstimator):
     """Learn image classes from a few photos each. The settings are those of `handful.fit`.
 
     `X` has a photo in each row: a path, a PIL image, an array or a tensor. `X`, `y` and `groups`
-    may also be anything else that `handful.fit` takes, such as a folder of class folders.
-    As scikit-learn expects, `predict` always names a class;
-    `model_.predict` also tells which photos are unlike them all.
+    may also be anything else that `handful.fit` takes, such as a folder of class folders. As
+    scikit-learn expects, `predict` always names a class; `model_.predict` also tells which photos
+    are unlike them all.
     """
 
     def __init__(
@@ -43,7 +43,7 @@ class FewShotClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Photos, y: Labels | None = None, groups: Groups | None = None) -> Self:
         """Photos of one group, such as a part or a patient, count once in the estimate."""
-        values = list(map(single_value, values_of(y))) if is_in_order(y, X) else None
+        values = _targets(y) if is_in_order(y, X) else None
         photos = gather(_rows(X), y if values is None else values, groups)
         self.model_ = fit(photos, **self.get_params())
         # As in scikit-learn, classes keep the type of `y`. Of "cat" and "cat ", the first stands.
@@ -73,7 +73,7 @@ class FewShotClassifier(ClassifierMixin, BaseEstimator):
         """Accuracy. Given class folders or a table, it is that of `handful evaluate`."""
         check_is_fitted(self)
         if is_in_order(y, X):
-            truth = [cell_text(single_value(label)) for label in values_of(y)]
+            truth = [cell_text(label) for label in _targets(y)]
             guesses = [cell_text(label) for label in self.predict(X)]
             return float(accuracy_score(truth, guesses, sample_weight=sample_weight))
         return evaluate(self.model_, gather(X, y, at_least=1)).as_dict()["accuracy"]
@@ -82,6 +82,14 @@ class FewShotClassifier(ClassifierMixin, BaseEstimator):
         """Write the file that `handful.load` and every command read."""
         check_is_fitted(self)
         save(self.model_, path)
+
+
+def _targets(y: Labels | None) -> list[object]:
+    """Labels of one type, as they will be in `classes_`."""
+    values = [single_value(label) for label in values_of(y)]
+    for value in values:
+        label_text(value)  # refuses a gap, which NumPy would turn into the text "nan"
+    return list(np.array(values))
 
 
 def _rows(X: Any) -> Any:

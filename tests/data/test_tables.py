@@ -86,7 +86,7 @@ def test_corrected_predictions():
 @pytest.mark.parametrize("rows", ["", "pile/0001.JPG,\npile/0002.JPG\n"])
 def test_a_table_with_no_labels_yet(rows):
     assert labels("pile", table(f"path,label\n{rows}"), at_least=0) == {}
-    with pytest.raises(HandfulError, match="at least 2 classes"):
+    with pytest.raises(HandfulError, match="none of these photos has a label"):
         gather("pile", "labels.csv")
 
 

@@ -67,10 +67,11 @@ def test_labels_keep_their_type_and_lose_their_wrapping(backbone):
     column = np.array([[9]] * 6 + [[10]] * 6)
     assert classifier.fit(IMAGES, column).classes_.tolist() == [9, 10]
     assert classifier.score(IMAGES, column) == 1
+    assert classifier.fit(IMAGES, [1] * 6 + [2.5] * 6).predict(IMAGES[:1]).tolist() == [1]
     assert classifier.fit(IMAGES, [*LABELS[:-1], "ten "]).classes_.tolist() == ["nine", "ten"]
 
 
-def test_a_folder_with_a_mapping_and_groups(photos, new_photos, backbone):
+def test_a_folder_with_a_mapping_and_uneven_groups(photos, new_photos, backbone):
     def labels(folder):
         return {path.name: path.parent.name for path in folder.glob("*/*")}
 

@@ -1,5 +1,6 @@
 """Open an image file with the decoder that reads it rightly."""
 
+import logging
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -21,7 +22,11 @@ TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 # Pillow's own limits are below a modern phone's 200 megapixels, and a printer's colour profile.
 Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS and max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
 PngImagePlugin.MAX_TEXT_CHUNK = max(PngImagePlugin.MAX_TEXT_CHUNK, 16 * 2**20)
-warnings.filterwarnings("ignore", "(Possibly c|C)orrupt EXIF|Metadata Warning", module="PIL")
+# glibc keeps freed blocks of under 32 MB for the thread that had them, which adds up to gigabytes.
+Image.core.set_block_size(64 * 2**20)
+# Bad tags are skipped, so the decoders' complaints about them are only noise.
+warnings.filterwarnings("ignore", category=UserWarning, module="PIL.TiffImagePlugin")
+logging.getLogger("tifffile").addHandler(logging.NullHandler())
 
 
 @dataclass(frozen=True)
@@ -73,6 +78,8 @@ def _open_scientific_tiff(file: IO[bytes]) -> Undecoded:
         raise UnidentifiedImageError from error
     _require_within_limit(page.imagewidth, page.imagelength)
     colour = page.photometric == tifffile.PHOTOMETRIC.RGB
+    if not colour and page.photometric != tifffile.PHOTOMETRIC.MINISBLACK:
+        raise ValueError("this TIFF's colour space is not read at its depth; save it as RGB")
     if page.samplesperpixel not in ((3, 4) if colour else (1, 3)):
         raise ValueError(f"it has {page.samplesperpixel} bands; save one as grey, or three as RGB")
 

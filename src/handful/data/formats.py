@@ -22,7 +22,7 @@ RAW_SUFFIXES = {
     *(".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dng", ".erf", ".iiq", ".nef", ".nrw", ".orf"),
     *(".pef", ".raf", ".rw2", ".rwl", ".sr2", ".srw", ".x3f"),
 }
-UNREAD_SUFFIXES = {
+UNSUPPORTED = {
     *RAW_SUFFIXES,
     *(".jxl", ".jxr", ".exr", ".hdr", ".dds", ".ico", ".icns", ".sgi", ".ras", ".xbm", ".xpm"),
     *(".psd", ".psb", ".xcf", ".svg", ".eps", ".emf", ".wmf", ".pdf"),
@@ -49,7 +49,7 @@ def is_image(path: Path) -> bool:
 
 def unread_format(path: Path) -> str | None:
     """For a file that is not read, the name of its format if that one holds pictures."""
-    if path.suffix.lower() in UNREAD_SUFFIXES:
+    if path.suffix.lower() in UNSUPPORTED:
         return path.suffix.lower()
     with suppress(Exception), open_file(path) as file:
         return "DICOM" if _is_dicom(file) else None  # scanners give these no extension
@@ -61,7 +61,7 @@ def why_unidentified(file: IO[bytes], suffix: str) -> str:
         return "reading HEIC needs `pip install pillow-heif`"
     if _is_dicom(file):
         return not_read("DICOM")
-    return not_read(suffix) if suffix in UNREAD_SUFFIXES else "empty, damaged or not a picture"
+    return not_read(suffix) if suffix in UNSUPPORTED else "empty, damaged or not a picture"
 
 
 def not_read(format_name: str) -> str:

@@ -32,6 +32,8 @@ def _is_splits(value: object) -> bool:
 
 def _read_data_set(data_set: Any) -> Table:
     features = dict(data_set.features)
+    if hasattr(data_set, "with_format"):
+        data_set = data_set.with_format(None)  # plain values, whatever a training loop asked for
     for name, feature in features.items():
         if hasattr(feature, "decode") and hasattr(data_set, "cast_column"):
             # Files take a tenth of the memory of their pixels, and keep their digests.

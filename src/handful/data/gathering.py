@@ -29,6 +29,8 @@ def gather(
 ) -> LabelledPhotos:
     """Read labelled photos of `at_least` so many classes, in any form that docs/inputs.md lists."""
     entries = pair(photos, labels, groups, at_least)
+    if at_least and not entries:
+        raise HandfulError("none of these photos has a label")
     names = [entry.label for entry in entries]
     require_distinct_names(names)
     require_within_limits(names, at_least)

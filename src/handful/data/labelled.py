@@ -39,9 +39,7 @@ class Example:
         if not isinstance(self.photo, str | Path):
             return f"image-{self.digest[:8]}"
         path = Path(self.photo)
-        parts = (
-            (self.folder.name, *path.relative_to(self.folder).parts) if self.folder else path.parts
-        )
+        parts = path.parts[max(0, len(self.folder.parts) - 1) :] if self.folder else path.parts
         for start in reversed(range(len(parts) - 1)):
             if class_name(parts[start]) == self.label:
                 return composed("/".join([self.label, *parts[start + 1 :]]))

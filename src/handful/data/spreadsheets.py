@@ -24,7 +24,7 @@ from handful.errors import HandfulError, some
 Grid: TypeAlias = list[list[str]]
 
 MAX_TABLE_MB = 100
-WORKBOOK_SUFFIXES = {".xlsx", ".xlsm", ".xls", ".ods"}
+WORKBOOK_SUFFIXES = {".xlsx", ".xlsm", ".xls"}
 TABLE_SUFFIXES = {".csv", ".tsv", *WORKBOOK_SUFFIXES}
 # What spreadsheets write. Among more code pages than these, a short file would be a guess.
 ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252"]
@@ -52,6 +52,7 @@ def _read(path: Path) -> bytes:
     try:
         with open_file(path) as file:
             content = file.read(limit + 1)
+        # A workbook is a zip, and counts as what it unpacks to.
         members = ZipFile(io.BytesIO(content)).filelist if is_zipfile(io.BytesIO(content)) else []
     except Exception as error:
         raise HandfulError(f"cannot read {path}: {getattr(error, 'strerror', error)}") from error
@@ -90,13 +91,14 @@ def _read_workbook(path: Path, content: bytes) -> dict[str, Grid]:
     sheets = {}
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        for sheet in map(workbook.get_sheet_by_name, workbook.sheet_names):
+        for name in workbook.sheet_names:
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
             cells = sheet.to_python(skip_empty_area=False, preserve_errors=True)
             grid = [[_unguarded(getattr(cell, "value", cell)) for cell in row] for row in cells]
             for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
                 for row in grid[top + 1 : bottom + 1]:  # a merged label is that of all its rows
                     row[left : left + 1] = grid[top][left : left + 1]
-            sheets[sheet.name] = grid
+            sheets[name] = grid
     except CalamineError as error:
         raise HandfulError(f"{path} is damaged, locked or not a workbook") from error
     return sheets
