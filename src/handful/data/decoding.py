@@ -23,7 +23,7 @@ TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS and max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
 PngImagePlugin.MAX_TEXT_CHUNK = max(PngImagePlugin.MAX_TEXT_CHUNK, 16 * 2**20)
 # glibc keeps freed blocks of under 32 MB for the thread that had them, which adds up to gigabytes.
-Image.core.set_block_size(64 * 2**20)
+Image.core.set_block_size(64 * 2**20)  # type: ignore[attr-defined]
 # Bad tags are skipped, so the decoders' complaints about them are only noise.
 warnings.filterwarnings("ignore", category=UserWarning, module="PIL.TiffImagePlugin")
 logging.getLogger("tifffile").addHandler(logging.NullHandler())
