@@ -15,7 +15,7 @@ from handful.embedding.embedder import Embedder
 from handful.heads import Floats
 from handful.progress import track
 
-READING = 1  # raise it whenever the same file would be read as other pixels
+READING = 2  # raise it whenever the same file would be read as other pixels
 
 
 def features_of(

@@ -111,7 +111,7 @@ class Experiment(Entry):
                     raise HandfulError(f"unknown run '{row.run}' (runs: {', '.join(self.runs)})")
                 if (
                     self.show in ("related", "embedding")
-                    and not parse_method(row.method).needs_base
+                    and not parse_method(row.method).base == "required"
                 ):
                     raise HandfulError(f"'{self.show}' shows alignment methods, not {row.method}")
         return self

@@ -4,14 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Self, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
 
 from handful.data.augmentation import View
-from handful.data.folders import class_name
 from handful.data.labelled import Example
 from handful.data.parallel import stream_readable
 from handful.embedding.embedder import OnnxEmbedder
@@ -61,7 +59,7 @@ class SupportSet:
             hashed = stream_readable(lambda example: perceptual_hash(example.photo), unseen)
             hashes.update(zip(digests, hashed, strict=True))
 
-        photos, names = list(kept), [_short_name(example) for example in added]
+        photos, names = list(kept), [example.short_name for example in added]
         uses = Counter([*names, *(photo.name for photo in photos)])
         for name, example in zip(names, added, strict=True):
             unique = name if uses[name] == 1 else f"{name}#{example.digest[:6]}"
@@ -86,12 +84,3 @@ class SupportSet:
     def originals(self) -> Floats:
         """The features [S, D] of the photos themselves, without their other views."""
         return self.features[0].astype(np.float32)
-
-
-def _short_name(example: Example) -> str:
-    """A photo's path from its class folder, or else from its own: not the rest of the user's."""
-    if not isinstance(example.photo, str | Path):
-        return f"image-{example.digest[:8]}"
-    parts = [class_name(part) for part in Path(example.photo).absolute().parts[1:]]
-    starts = [index for index, part in enumerate(parts[:-1]) if part == example.label]
-    return "/".join(parts[starts[-1] if starts else -2 :])

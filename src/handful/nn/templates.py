@@ -21,7 +21,7 @@ def with_random_weights(name: str) -> tuple[Encoder, dict[str, Floats]]:
     torch.manual_seed(0)
     model = timm.create_model(name, num_classes=0).eval().requires_grad_(False)
     for parameter in model.parameters():
-        parameter += 0.05 * torch.randn_like(parameter)
+        parameter.add_(0.05 * torch.randn_like(parameter))
     weights = {key: tensor.numpy().copy() for key, tensor in model.state_dict().items()}
     return as_encoder(model, name, size=None).eval(), weights
 

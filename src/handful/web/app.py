@@ -54,8 +54,7 @@ def folder_app(workspace: Workspace, title: str, hosts: Collection[str] = ()) ->
 
 
 def _app(current: Callable[[], Model], uploads: Uploads, hosts: Collection[str]) -> FastAPI:
-    # Its documentation pages load scripts from a CDN, and its telemetry can send requests' names.
-    app = FastAPI(openapi_url=None, telemetry={"auto_configure": False})
+    app = FastAPI(openapi_url=None)  # its documentation pages load scripts from a CDN
     app.add_middleware(Guard, hosts=hosts)
     for kind in (HandfulError, OSError, HTTPException, RequestValidationError, ClientDisconnect):
         app.add_exception_handler(kind, _explain)
