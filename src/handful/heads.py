@@ -15,6 +15,7 @@ Floats: TypeAlias = npt.NDArray[np.float32]
 Indices: TypeAlias = npt.NDArray[np.intp]
 Mask: TypeAlias = npt.NDArray[np.bool_]
 
+BLOCK = 1024  # rows of a table of similarities that are held at once
 SCORERS: dict[str, type["Scorer"]] = {}
 
 
@@ -92,3 +93,9 @@ def unit(features: Floats) -> Floats:
     """The features, scaled to unit length along their last axis."""
     lengths = np.sqrt(np.vecdot(features, features))[..., None]
     return features / np.maximum(lengths, 1e-12)
+
+
+def nearest_similarity(queries: Floats, others: Floats) -> Floats:
+    """Each query's greatest product with any of `others`, without holding all of them at once."""
+    blocks = np.split(queries, range(BLOCK, len(queries), BLOCK))
+    return np.concatenate([(block @ others.T).max(axis=1) for block in blocks])

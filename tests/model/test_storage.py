@@ -6,11 +6,11 @@ import zipfile
 
 import numpy as np
 import pytest
+from handful.data.arrays import cached_rows
 from pictures import picture
 
 import handful
 from handful import HandfulError
-from handful.data.arrays import cached_rows
 from handful.data.parallel import WORKERS
 
 

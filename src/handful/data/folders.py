@@ -12,6 +12,7 @@ from handful.data.files import CLUTTER, Kind, entries, in_zip, is_folder
 from handful.data.formats import SUFFIXES, UNSUPPORTED, is_image, not_read, unread_format
 from handful.data.images import Photo
 from handful.data.names import class_name, composed
+from handful.data.unchecked import SET_APART
 from handful.data.zips import is_zip
 from handful.errors import HandfulError, some
 
@@ -57,6 +58,7 @@ def read_classes(folder: Path, at_least: int = 2) -> dict[str, list[Path]]:
     """
     listing = _list(folder)
     subfolders = listing.folders or listing.zips
+    subfolders = [each for each in subfolders if each.name not in SET_APART.values()]
     if listing.dead_links:
         raise HandfulError(f"these links lead nowhere: {some(listing.dead_links)}")
     refuse_splits(folder)

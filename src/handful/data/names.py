@@ -10,6 +10,8 @@ import numpy as np
 from handful.errors import HandfulError, some
 
 MISSING = ("None", "nan", "<NA>", "NaT")
+UNPORTABLE = re.compile(r'[<>:"/\\|?*\x00-\x1f]|^\.|[. ]$')
+WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com[1-9]|lpt[1-9]) *(\..*)?", re.IGNORECASE)
 
 
 def composed(text: str) -> str:
@@ -73,3 +75,9 @@ def require_distinct_names(names: Iterable[str]) -> None:
 def _plainest(name: str) -> str:
     words = unicodedata.normalize("NFKC", name).casefold().split()
     return re.sub(r"(?<=.)\.0?$", "", " ".join(words))
+
+
+def portable(name: str) -> str:
+    """A visible name that every system takes for one file or folder. Most names are their own."""
+    escaped = UNPORTABLE.sub(lambda found: f"%{ord(found[0]):02X}", name)
+    return f"_{escaped}" if WINDOWS_DEVICE.fullmatch(escaped) else escaped

@@ -1,20 +1,22 @@
 """A fitted model, and what a user does with one."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 
+from handful.data.containers import Photos
 from handful.data.folders import expand
 from handful.data.images import Photo, name_of
 from handful.data.parallel import stream, stream_readable
 from handful.errors import UnreadableImageError
-from handful.heads import Floats, Scorer
+from handful.heads import Floats, Scorer, nearest_similarity
 from handful.model.prediction import Neighbour, Prediction
 from handful.model.support_set import SupportPhoto, SupportSet
 from handful.trust.assessment import Assessment
 from handful.trust.calibration import probabilities
+from handful.trust.selection import Answers
 
 NEIGHBOURS = 3
 
@@ -57,7 +59,7 @@ class Model:
         """The name and label of each photo that it was fitted on."""
         return self.support.photos
 
-    def predict(self, photos: Photo | Iterable[Photo]) -> list[Prediction]:
+    def predict(self, photos: Photos) -> list[Prediction]:
         """Classify photos.
 
         Args:
@@ -73,11 +75,11 @@ class Model:
         """
         return list(self.stream(photos))
 
-    def stream(self, photos: Photo | Iterable[Photo]) -> Iterator[Prediction]:
+    def stream(self, photos: Photos) -> Iterator[Prediction]:
         """Like `predict`, but yields each answer when it is ready, in constant memory."""
         return stream(self._predict_one, expand(photos))
 
-    def embed(self, photos: Photo | Iterable[Photo]) -> Floats:
+    def embed(self, photos: Photos) -> Floats:
         """The features that the model sees, for search, clustering or a classifier of your own.
 
         Args:
@@ -112,6 +114,12 @@ class Model:
         from handful.model.exporting import export
 
         export(self, path)
+
+    def answer(self, features: Floats) -> Answers:
+        """The answers, as arrays, for many photos whose features [Q, D] are known."""
+        similarity = nearest_similarity(features, self.support.originals)
+        chances = probabilities(self.head(features[None])[0], self.temperature)
+        return Answers(chances, similarity, known=similarity >= self.threshold)
 
     def classify(self, features: Floats, path: str) -> Prediction:
         """The answer for a photo whose features [D] are known, as from `embed`."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from handful.heads import Floats, Indices, Mask, Scorer
+from handful.heads import Floats, Indices, Mask, Scorer, nearest_similarity
 
 FOLDS = 5
 
@@ -36,7 +36,7 @@ def cross_validate(
         out = folds == fold
         head, features = learn(~out)
         scores[out] = head(features[None, out])[0]
-        similarity[out] = (features[out] @ features[~out].T).max(axis=1)
+        similarity[out] = nearest_similarity(features[out], features[~out])
     rows = np.flatnonzero((folds >= 0) & (first == np.arange(len(first))))
     return FoldScores(rows, labels[rows], scores[rows], similarity[rows])
 

@@ -1,0 +1,35 @@
+"""The record, in a folder of classes, of the photos that a model filed and nobody checked.
+
+Learning from them would raise the estimate, since a model always agrees with itself. A photo that
+is moved to another class by hand no longer matches its record, and so counts as checked.
+"""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+
+from handful.data.files import open_file
+from handful.errors import HandfulError
+from handful.storage import write_atomically
+
+RECORD = ".unchecked"
+SET_APART = {"doubtful": "_doubtful", "unknown": "_unknown", "unreadable": "_unreadable"}
+"""The folders, beside the classes, of the photos that were given no class."""
+
+
+def read_unchecked(folder: Path) -> dict[str, str]:
+    """The name of the class folder that each photo was filed in, by the photo's digest."""
+    try:
+        with open_file(folder / RECORD) as file:
+            return dict(json.load(file))
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except (ValueError, TypeError) as error:
+        raise HandfulError(
+            f"{folder / RECORD} is damaged; delete it to count every photo as checked"
+        ) from error
+
+
+def write_unchecked(folder: Path, classes: Mapping[str, str]) -> None:
+    """Call it before the photos arrive, so that a kill never leaves one unrecorded."""
+    write_atomically(folder / RECORD, json.dumps(classes, indent=0).encode())
