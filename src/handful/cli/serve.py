@@ -12,10 +12,10 @@ def serve(
     allow_host: tuple[str, ...] = (),
     backbone: str = DEFAULT_BACKBONE,
 ) -> None:
-    """Teach, test and correct a classifier in the browser, or serve a saved one.
+    """Sort photos and teach a classifier in the browser, or serve a saved one.
 
     Args:
-        path: A folder of class folders, new or existing; or a model, which is served read-only.
+        path: A folder of photos or of class folders, new or existing; or a model, read-only.
         host: The address to listen on. There is no login, so keep it to people that you trust.
         port: The port to listen on; 0 takes any free one.
         allow_host: Another name that clients reach this server by, such as a proxy's.

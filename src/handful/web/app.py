@@ -1,78 +1,87 @@
-"""The server: the page, `POST /predict`, and the state that the page shows."""
+"""The two servers, for a folder and for a saved model, and what they share."""
 
-import io
+import mimetypes
 from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import Literal
+from typing import Annotated
 
-from fastapi import FastAPI, Request, Response
+from fastapi import Depends, FastAPI, Header, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
-from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from handful.errors import HandfulError, NotFoundError
 from handful.model.model import Model
 from handful.model.prediction import Prediction
-from handful.model.tables import write_csv
+from handful.storage import fingerprint
 from handful.web import views
-from handful.web.editing import editing_routes
+from handful.web.edit_routes import edit_routes
 from handful.web.guard import Guard
+from handful.web.model_routes import model_routes
 from handful.web.uploads import Uploads
+from handful.web.view_routes import view_routes
 from handful.workspace.workspace import Workspace
 
 STATIC = Path(__file__).with_name("static")
-SECONDS_BETWEEN_REPORTS = 0.5
-
-
-class Answer(BaseModel):
-    path: str
-    status: Literal["ok", "unknown", "unreadable"]
-    best_guess: str | None = None
-    confidence: float | None = None
+# Windows takes these from its registry, where a wrong one would have browsers refuse the page.
+MEDIA_TYPES = {
+    ".css": "text/css",
+    ".html": "text/html",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
 
 
 def model_app(model: Model, title: str, hosts: Collection[str] = ()) -> FastAPI:
-    app, state = _app(lambda: model, Uploads(), hosts), views.model_state(model, title)
-    app.get("/state")(lambda: views.reply(state))
+    settings = model.method, model.temperature, model.support.embedder.fingerprint
+    served, uploads = views.Served(title, fingerprint(model.photos, settings)), Uploads()
+    app = _app("model.html", served, lambda: model, uploads, hosts)
+    app.include_router(model_routes(model, served, uploads))
     return app
 
 
 def folder_app(workspace: Workspace, title: str, hosts: Collection[str] = ()) -> FastAPI:
-    uploads = Uploads()
-    app = _app(workspace.model, uploads, hosts)
-    app.include_router(editing_routes(workspace, uploads))
+    def current_model() -> Model:
+        workspace.rescan_if_due()
+        return workspace.learnt().require_model()
 
-    @app.get("/state")
-    def state(wait: bool = False) -> Response:
-        snapshot = workspace.wait(SECONDS_BETWEEN_REPORTS) if wait else workspace.look()
-        return views.reply(views.folder_state(snapshot, title, workspace.folder.history.last))
-
+    served, uploads = views.Served(title, fingerprint(workspace.folder.root.resolve())), Uploads()
+    app = _app("folder.html", served, current_model, uploads, hosts)
+    app.include_router(edit_routes(workspace, served, uploads))
+    app.include_router(view_routes(workspace, served, uploads))
     return app
 
 
-def _app(current: Callable[[], Model], uploads: Uploads, hosts: Collection[str]) -> FastAPI:
-    app = FastAPI(openapi_url=None)  # its documentation pages load scripts from a CDN
+def _app(
+    page: str,
+    served: views.Served,
+    current_model: Callable[[], Model],
+    uploads: Uploads,
+    hosts: Collection[str],
+) -> FastAPI:
+    async def refuse_stale_page(handful_served: Annotated[str | None, Header()] = None) -> None:
+        if handful_served not in (None, served.id):
+            raise HTTPException(409, f"this address now serves {served.title}")
+
+    # FastAPI's documentation pages would load scripts from a CDN.
+    app = FastAPI(openapi_url=None, dependencies=[Depends(refuse_stale_page)])
     app.add_middleware(Guard, hosts=hosts)
     for kind in (HandfulError, OSError, HTTPException, RequestValidationError, ClientDisconnect):
         app.add_exception_handler(kind, _explain)
+    for suffix, media_type in MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     app.mount("/static", StaticFiles(directory=STATIC))
-    app.get("/")(lambda: FileResponse(STATIC / "index.html"))
+    app.get("/")(lambda: FileResponse(STATIC / page))
 
     @app.post("/predict")
     async def predict(request: Request, name: str = "photo") -> Response:
         def classify(photo: Path) -> Prediction:
-            model = current()
+            model = current_model()
             return model.classify(model.support.embedder.embed_photo(photo), name)
 
         return views.reply((await uploads.receive(request, name, classify)).as_dict())
-
-    @app.post("/csv")
-    def as_csv(answers: list[Answer]) -> Response:
-        write_csv((Prediction(**dict(each)) for each in answers), table := io.StringIO())
-        return Response(table.getvalue().encode(errors="replace"), media_type="text/csv")
 
     return app
 

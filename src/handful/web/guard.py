@@ -11,7 +11,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MAX_PHOTO_MEGABYTES = 100
 MAX_OTHER_MEGABYTES = 8
-PHOTO_ROUTES = ("/predict", "/photos")
+MAX_DISCARDED_MEGABYTES = 1000
+PHOTO_ROUTES = ("/predict", "/photos", "/thumbnail")
 RESPONSE_HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' blob:; frame-ancestors 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
@@ -28,27 +29,20 @@ class Guard:
         if scope["type"] != "http":
             await self.app(scope, receive, send)
             return
-        headers, received = Headers(scope=scope), 0
+        headers = Headers(scope=scope)
         limit = MAX_PHOTO_MEGABYTES if scope["path"] in PHOTO_ROUTES else MAX_OTHER_MEGABYTES
-
-        async def receive_within_limit() -> Message:
-            nonlocal received
-            if int(headers.get("content-length", 0)) <= limit * 10**6:
-                message = await receive()
-                received += len(message.get("body", b""))
-                if received <= limit * 10**6:
-                    return message
-            raise HTTPException(413, f"the upload is over the limit of {limit} MB")
+        body = _Body(receive, headers, limit)
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
+                await body.discard()
                 for name, value in RESPONSE_HEADERS.items():
                     MutableHeaders(scope=message).setdefault(name, value)
             await send(message)
 
         reason = self._objection(scope, headers)
         app = JSONResponse({"error": reason}, 403) if reason else self.app
-        await app(scope, receive_within_limit, send_with_headers)
+        await app(scope, body.receive, send_with_headers)
 
     def _objection(self, scope: Scope, headers: Headers) -> str | None:
         host = headers.get("host", "")
@@ -71,3 +65,33 @@ class Guard:
             return ipaddress.ip_address(name).is_loopback or reachable
         except ValueError:
             return False
+
+
+class _Body:
+    def __init__(self, receive: Receive, headers: Headers, megabytes: int) -> None:
+        self._receive, self._megabytes = receive, megabytes
+        self._declared = int(headers.get("content-length", 0))
+        self._waits_to_be_asked = headers.get("expect", "").lower() == "100-continue"
+        self._received, self._ended = 0, False
+
+    async def receive(self) -> Message:
+        if self._is_within(self._megabytes):
+            message = await self._next()
+            if self._is_within(self._megabytes):
+                return message
+        raise HTTPException(413, f"the upload is over the limit of {self._megabytes} MB")
+
+    async def discard(self) -> None:
+        """A client that sends everything before it reads would get a reset, and not the reply."""
+        if self._received or not self._waits_to_be_asked:
+            while not self._ended and self._is_within(MAX_DISCARDED_MEGABYTES):
+                await self._next()
+
+    async def _next(self) -> Message:
+        message = await self._receive()
+        self._received += len(message.get("body", b""))
+        self._ended = not message.get("more_body")
+        return message
+
+    def _is_within(self, megabytes: int) -> bool:
+        return max(self._declared, self._received) <= megabytes * 10**6

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import uvicorn
 
+from handful.data.files import in_zip
 from handful.errors import HandfulError
 from handful.model.archive import load
 from handful.storage import sole_writer
@@ -20,6 +21,8 @@ log = logging.getLogger(__name__)
 
 def serve(path: Path, host: str, port: int, other_hosts: Collection[str], backbone: str) -> None:
     hosts, title = [host, *other_hosts], path.resolve().name
+    if in_zip(path):
+        raise HandfulError(f"photos cannot be moved inside a zip; unpack {path} and serve that")
     with ExitStack() as stack:
         listener = stack.enter_context(_listen(host, port))
         address, port = listener.getsockname()[:2]

@@ -8,6 +8,7 @@ from typing import TypeVar
 from anyio import CapacityLimiter, to_thread
 from fastapi import HTTPException, Request
 
+from handful.data.formats import RAW_SUFFIXES, SUFFIXES
 from handful.data.parallel import WORKERS
 from handful.errors import UnreadableImageError
 
@@ -26,7 +27,7 @@ class Uploads:
         if request.headers.get("content-type", "").startswith("multipart/"):
             raise HTTPException(415, "send the photo itself as the body: curl --data-binary @FILE")
         with tempfile.TemporaryDirectory(prefix="handful-") as folder:
-            photo = Path(folder, "upload")
+            photo = Path(folder, f"upload{_known_suffix(name)}")
             with photo.open("wb") as file:
                 async for chunk in request.stream():
                     file.write(chunk)
@@ -34,3 +35,9 @@ class Uploads:
                 return await self.decode(lambda: work(photo))
             except UnreadableImageError as error:
                 raise HTTPException(422, f"cannot read {name}: {error.reason(photo)}") from error
+
+
+def _known_suffix(name: str) -> str:
+    """The reader knows some formats, such as TGA and raw files, by their suffix alone."""
+    suffix = Path(name).suffix.lower()
+    return suffix if suffix in SUFFIXES | RAW_SUFFIXES else ""

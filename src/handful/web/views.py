@@ -1,21 +1,34 @@
-"""What the page is told, as JSON."""
+"""What the pages are told, as JSON."""
 
+import io
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from heapq import nlargest
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, TypeAlias
 
 from fastapi import Response
 
 from handful.model.model import Model
 from handful.model.prediction import Prediction
+from handful.model.tables import write_csv
 from handful.report import text
+from handful.trust.selection import Standard
 from handful.web.guard import MAX_PHOTO_MEGABYTES
-from handful.workspace.folder import Entry
-from handful.workspace.workspace import Snapshot
+from handful.workspace.galleries import gallery
+from handful.workspace.index import Entry
+from handful.workspace.snapshot import Guess, Snapshot
+from handful.workspace.workspace import Workspace
 
-CHOICES = 3
+Json: TypeAlias = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Served:
+    """The folder or model. A page sends the id back, so that it never acts on another one."""
+
+    title: str
+    id: str
 
 
 def reply(content: object, status: int = 200) -> Response:
@@ -23,60 +36,100 @@ def reply(content: object, status: int = 200) -> Response:
     return Response(json.dumps(content), status, media_type="application/json")
 
 
-def model_state(model: Model, title: str) -> dict[str, Any]:
+def table(predictions: Iterable[Prediction]) -> Response:
+    write_csv(predictions, file := io.StringIO())
+    return Response(file.getvalue().encode(errors="replace"), media_type="text/csv")
+
+
+def model_state(model: Model, served: Served) -> Json:
     counts = Counter(photo.label for photo in model.photos)
-    classes = [{"name": name, "count": counts[name], "photos": []} for name in model.classes]
-    return _summary(model, title) | {"editable": False, "classes": classes}
+    classes = [{"name": name, "count": counts[name]} for name in model.classes]
+    return _summary(model, served) | {"classes": classes}
 
 
-def folder_state(snapshot: Snapshot, title: str, last_edit: str | None) -> dict[str, Any]:
-    listing, lesson = snapshot.listing, snapshot.lesson
-    ids = {entry.name: entry.id for entry in listing.labelled}
-
-    def newest_first(entries: Iterable[Entry]) -> list[dict[str, Any]]:
-        ordered = sorted(
-            entries, key=lambda entry: (entry.id not in lesson.problems, -entry.arrived)
-        )
-        return [photo(entry, problem=lesson.problems.get(entry.id)) for entry in ordered]
-
-    suspects = lesson.model.assessment.suspects if lesson.model else []
-    return _summary(lesson.model, title) | {
-        "editable": True,
-        "last_edit": last_edit,
-        "progress": snapshot.progress,
-        "error": lesson.error,
-        "classes": [
-            {"name": name, "count": len(entries), "photos": newest_first(entries)}
-            for name, entries in listing.classes.items()
+def folder_state(workspace: Workspace, served: Served) -> Json:
+    snapshot = workspace.look()
+    listing, problems = snapshot.listing, snapshot.knowledge.problems
+    unchecked = Counter(entry.label for entry in listing.unchecked)
+    classes = [
+        {
+            "name": name,
+            "count": len(entries),
+            "unchecked": unchecked[name],
+            "cover": next((each.id for each in entries if each.id not in problems), None),
+        }
+        for name, entries in listing.classes.items()
+    ]
+    return _summary(snapshot.model, served) | {
+        "version": listing.version,
+        "learning": snapshot.learning,
+        "settled": snapshot.settled,
+        "unread": workspace.to_learn
+        if snapshot.learning and workspace.to_learn
+        else snapshot.unread,
+        "error": snapshot.knowledge.error,
+        "classes": classes,
+        "removed_classes": [
+            {"name": name, "count": len(entries)}
+            for name, entries in listing.removed_classes.items()
         ],
-        "suspects": [vars(each) | {"id": ids[each.name]} for each in suspects if each.name in ids],
-        "unsorted": [
-            photo(entry, lesson.answers.get(entry.id), lesson.problems.get(entry.id), ids)
-            for entry in lesson.by_doubt(listing.unsorted)
-        ],
-        "removed": newest_first(listing.removed),
+        "counts": {
+            "checked": len(listing.filed) - unchecked.total(),
+            "unchecked": unchecked.total(),
+            "unsorted": len(listing.unsorted),
+            "suspects": len(snapshot.suspects),
+            "problems": len(gallery(snapshot, "problems")),
+            "removed": len(listing.removed),
+        },
     }
 
 
-def photo(
-    entry: Entry,
-    answer: Prediction | None = None,
-    problem: str | None = None,
-    ids: Mapping[str, str] = {},
-) -> dict[str, Any]:
-    view: dict[str, Any] = {"id": entry.id, "name": entry.name, "label": entry.label}
-    if problem:
-        view["problem"] = problem
-    if answer:
-        likeliest = nlargest(CHOICES, answer.probabilities.items(), key=lambda item: item[1])
-        nearest = [vars(each) | {"id": ids.get(each.name)} for each in answer.nearest]
-        view["answer"] = answer.as_dict() | {"probabilities": dict(likeliest), "nearest": nearest}
-    return view
+def photos(snapshot: Snapshot, guesses: Iterable[Guess]) -> list[Json]:
+    return [_photo(snapshot, guess) for guess in guesses]
 
 
-def _summary(model: Model | None, title: str) -> dict[str, Any]:
-    summary: dict[str, Any] = {"title": title, "max_megabytes": MAX_PHOTO_MEGABYTES, "notes": []}
+def answer(snapshot: Snapshot, entry: Entry) -> Json | None:
+    """With the id of each nearest example, so that it can be shown."""
+    if not (snapshot.model and (prediction := snapshot.prediction(entry))):
+        return None
+    examples = {each.name: snapshot.by_digest.get(each.digest) for each in snapshot.model.photos}
+    nearest = [
+        vars(each) | {"id": example.id}
+        for each in prediction.nearest
+        if (example := examples[each.name]) and example.id != entry.id
+    ]
+    return prediction.as_dict() | {"nearest": nearest}
+
+
+def rest_preview(snapshot: Snapshot, standard: Standard) -> Json:
+    labels = snapshot.sure_enough(standard)
+    return {
+        "classes": Counter(labels.values()).most_common(),
+        "left": len(snapshot.listing.unsorted) - len(labels),
+        "caveat": standard.caveat(snapshot.require_model().assessment),
+    }
+
+
+def _photo(snapshot: Snapshot, guess: Guess) -> Json:
+    entry = guess.entry
+    view: Json = {"id": entry.id, "name": entry.name, "label": entry.label}
+    if guess.label:
+        view |= {
+            "guess": guess.label,
+            "confidence": round(guess.confidence, 3),
+            "known": guess.known,
+        }
+    flags = {
+        "removed": entry.removed,
+        "unchecked": snapshot.listing.is_unchecked(entry),
+        "problem": snapshot.knowledge.problems.get(entry.id),
+    }
+    return view | {name: value for name, value in flags.items() if value}
+
+
+def _summary(model: Model | None, served: Served) -> Json:
+    summary: Json = {"served": vars(served), "max_megabytes": MAX_PHOTO_MEGABYTES, "model": None}
     if model:
-        assessment = model.assessment
-        summary |= {"verdict": text.verdict(assessment), "notes": text.caveats(model, assessment)}
+        verdict, notes = text.verdict(model.assessment), text.caveats(model, model.assessment)
+        summary["model"] = {"verdict": verdict, "notes": notes}
     return summary

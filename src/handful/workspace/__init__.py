@@ -1,1 +1,1 @@
-"""A folder of class folders that is being edited, and a model that follows it."""
+"""A folder whose photos are being sorted, and a model that follows it."""

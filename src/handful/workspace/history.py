@@ -1,81 +1,137 @@
-"""Changes to files that can be undone, and that never overwrite or delete one."""
+"""Changes to files that can be undone, each by its id, and that never overwrite or delete one."""
 
 import os
 import shutil
-from collections import deque
+import uuid
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 
-from handful.errors import HandfulError
+from handful.errors import HandfulError, NotFoundError, some
 
 REMEMBERED = 200
 
 
 @dataclass
-class Step:
+class Edit:
     """One thing that the user did, which may take many changes."""
 
-    description: str
-    batch: str | None = None
+    on_move: Callable[[Path, Path], None]
+    id: str = field(default_factory=lambda: uuid.uuid4().hex)
+    description: str = ""
     reversals: list[Callable[[], object]] = field(default_factory=list)
 
-    def move(self, source: Path, wanted: Path) -> Path:
+    def move(self, source: Path, wanted: Path) -> None:
         self.make_folder(wanted.parent)
-        target = move_beside(source, wanted)
-        self.reversals.append(lambda: move_beside(target, source))
-        return target
+        self.on_undo_move(self._move(source, wanted), source)
+
+    def on_undo_move(self, path: Path, destination: Path) -> None:
+        """Have undoing move this file, and not another that has since taken its name."""
+        expected = _size_and_time(path)
+
+        def reverse() -> None:
+            if not os.path.lexists(path) or _size_and_time(path) != expected:
+                raise NotFoundError(path.name)
+            self._move(path, destination)
+
+        self.reversals.append(reverse)
+
+    def rename_folder(self, source: Path, target: Path) -> None:
+        def rename(old: Path, new: Path) -> None:
+            if not old.is_dir() or not is_free(new, besides=old):
+                raise NotFoundError(old.name)
+            old.rename(new)
+            self.on_move(old, new)
+
+        rename(source, target)
+        self.reversals.append(lambda: rename(target, source))
 
     def make_folder(self, path: Path) -> None:
         if not path.is_dir():
             self.make_folder(path.parent)
             path.mkdir()
-            self.reversals.append(path.rmdir)
+            self.reversals.append(lambda: _remove_if_empty(path))
 
-    def remove_empty_folder(self, path: Path) -> None:
-        path.rmdir()
-        self.reversals.append(path.mkdir)
+    def remove_if_empty(self, folder: Path) -> bool:
+        if removed := _remove_if_empty(folder):
+            self.reversals.append(lambda: folder.mkdir(parents=True, exist_ok=True))
+        return removed
+
+    def reverse(self) -> list[str]:
+        """Undo all that can be undone, and name the files that are no longer where they were."""
+        missing = []
+        while self.reversals:
+            try:
+                self.reversals[-1]()
+            except NotFoundError as error:
+                missing.append(str(error))
+            self.reversals.pop()  # only now, so that a full disk leaves it to be tried again
+        return missing[::-1]
+
+    def _move(self, source: Path, wanted: Path) -> Path:
+        target = free_name(wanted)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if source.is_symlink() and source.parent != target.parent:  # a relative one would dangle
+            target.symlink_to(source.resolve())
+            source.unlink()
+        else:
+            shutil.move(source, target)
+        self.on_move(source, target)
+        return target
 
 
 class History:
     def __init__(self) -> None:
-        self._steps: deque[Step] = deque(maxlen=REMEMBERED)
+        self._edits: dict[str, Edit] = {}
 
-    @property
-    def last(self) -> str | None:
-        return self._steps[-1].description if self._steps else None
+    def remember(self, edit: Edit) -> None:
+        """Edits with one id, such as the uploads of one drop, are undone as one."""
+        if earlier := self._edits.get(edit.id):
+            earlier.reversals += edit.reversals
+        elif edit.reversals:
+            self._edits[edit.id] = edit
+            if len(self._edits) > REMEMBERED:
+                del self._edits[next(iter(self._edits))]
 
-    def begin(self, description: str, batch: str | None = None) -> Step:
-        """Changes that follow each other in the same batch are one step."""
-        if not (batch and self._steps and self._steps[-1].batch == batch):
-            self._steps.append(Step(description, batch))
-        return self._steps[-1]
-
-    def undo(self) -> str:
-        if not self._steps:
-            raise HandfulError("there is nothing to undo")
-        step = self._steps.pop()
-        for reverse in reversed(step.reversals):
-            with suppress(OSError):  # another program has since moved the file or filled the folder
-                reverse()
-        return step.description
-
-
-def move_beside(source: Path, wanted: Path) -> Path:
-    """Move to `wanted`, or to a numbered name beside it if that is taken."""
-    target = next(path for path in numbered(wanted) if not os.path.lexists(path))
-    target.parent.mkdir(parents=True, exist_ok=True)
-    if source.is_symlink() and source.parent != target.parent:  # a relative one would dangle
-        target.symlink_to(source.resolve())
-        source.unlink()
-    else:
-        shutil.move(source, target)
-    return target
+    def undo(self, id: str) -> None:
+        if id not in self._edits:
+            raise NotFoundError(
+                f"That cannot be undone: the server remembers {REMEMBERED} edits, until it stops."
+            )
+        missing = self._edits[id].reverse()
+        del self._edits[id]
+        if missing:
+            raise HandfulError(f"Not undone for what has since moved or gone: {some(missing)}")
 
 
-def numbered(path: Path) -> Iterator[Path]:
+def free_name(wanted: Path) -> Path:
+    """`wanted`, or a numbered name beside it if that is taken."""
+    return next(path for path in _numbered(wanted) if not os.path.lexists(path))
+
+
+def is_free(path: Path, besides: Path) -> bool:
+    """On a disk that ignores case, `Glass` exists as soon as `glass` does."""
+    return not os.path.lexists(path) or os.path.samestat(path.lstat(), besides.lstat())
+
+
+def _numbered(path: Path) -> Iterator[Path]:
     yield path
     for number in count(2):
         yield path.with_stem(f"{path.stem} ({number})")
+
+
+def _size_and_time(path: Path) -> tuple[int, int] | None:
+    """What stays the same when a file moves, even to another disk. A dead link has neither."""
+    with suppress(FileNotFoundError):
+        status = path.stat()
+        return status.st_size, status.st_mtime_ns
+    return None
+
+
+def _remove_if_empty(folder: Path) -> bool:
+    with suppress(OSError):
+        folder.rmdir()
+        return True
+    return False

@@ -1,13 +1,15 @@
-"""The model of a folder as it stands, for which each photo is embedded once."""
+"""Read a folder's photos, each once, and fit the model that `handful fit` would give."""
 
+import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from handful.data.augmentation import ORIGINAL
+import numpy as np
+
+from handful.data.augmentation import ORIGINAL, View
 from handful.data.gathering import require_within_limits
-from handful.data.images import digest
 from handful.data.labelled import Example
 from handful.data.parallel import stream
 from handful.embedding.store import batch_features
@@ -17,103 +19,142 @@ from handful.methods.discriminant import Discriminant
 from handful.model.assembly import frozen_model
 from handful.model.backbones import embedder_for
 from handful.model.model import Model
-from handful.model.prediction import Prediction
 from handful.model.support_set import SupportSet
-from handful.workspace.folder import Entry, Listing
+from handful.pile.grouping import like_groups
+from handful.workspace.folder import Folder
+from handful.workspace.index import Entry
+from handful.workspace.listing import Listing
+
+FIRST_GROUPED = 150  # enough to show a large pile's main kinds, and read within seconds
+MOST_GROUPED = 600  # more would find no more groups than anybody names
 
 
-@dataclass(frozen=True)
-class Lesson:
-    """What was made of one listing. Photos are keyed by their ids."""
+@dataclass(frozen=True, eq=False)
+class Knowledge:
+    """What has been made of the photos so far. Its keys are their ids."""
 
     listing: Listing | None = None
+    """The one that the model was fitted to."""
     model: Model | None = None
-    answers: dict[str, Prediction] = field(default_factory=dict)
-    problems: dict[str, str] = field(default_factory=dict)
-    """Why each of these photos was left out."""
+    features: Mapping[str, Floats] = field(default_factory=dict)
+    problems: Mapping[str, str] = field(default_factory=dict)
+    """Why each of these photos is left out."""
+    groups: Sequence[Sequence[str]] = ()
+    """Like photos that were unsorted when they were grouped, the most typical first."""
     error: str | None = None
-
-    def by_doubt(self, entries: Iterable[Entry]) -> list[Entry]:
-        """Photos with no answer, then those like no class, then the rest; least certain first."""
-
-        def certainty(entry: Entry) -> tuple[bool, float]:
-            answer = self.answers.get(entry.id)
-            return (answer.status == "ok", answer.confidence or 0) if answer else (False, 0)
-
-        return sorted(entries, key=certainty)
 
 
 class Learner:
-    """Gives the model that `handful fit` would, leaving out the photos that it would refuse."""
+    """Leaves out, and names, the photos that `handful fit` would refuse. For one thread."""
 
-    def __init__(self, backbone: str) -> None:
+    def __init__(self, folder: Folder, backbone: str) -> None:
+        self._folder, self._method = folder, Discriminant()
         self._support = SupportSet.empty(Path(backbone).name, embedder_for(backbone))
-        self._method = Discriminant()
-        self._digests: dict[str, str] = {}
-        """Of the entries that have been read."""
-        self._last: tuple[list[Example], Model | None] = [], None
+        self._examples: list[Example] = []
+        self._model: Model | None = None
+        self._features: dict[str, Floats] = {}
+        self._prepared: set[str] = set()
+        self._unreadable: dict[str, str] = {}
+        self._copies: dict[str, str] = {}
+        self._groups: list[list[str]] = []
 
-    def learn(self, listing: Listing, report: Callable[[int, int], None]) -> Lesson:
-        """`report` is told how many of the new photos have been read."""
-        require_within_limits([entry.label or "" for entry in listing.labelled], at_least=0)
-        entries = [*listing.labelled, *listing.unsorted]
-        self._digests = {
-            each.id: self._digests[each.id] for each in entries if each.id in self._digests
-        }
-        new = [entry for entry in entries if entry.id not in self._digests]
-        problems: dict[str, str] = {}
-        for done, (entry, problem) in enumerate(zip(new, stream(self._read, new), strict=True), 1):
-            problems |= {entry.id: problem} if problem else {}
-            report(done, len(new))
-        model = self._fit(self._distinct(listing.labelled, problems))
-        answers = {
-            entry.id: model.classify(self.features(entry.path, self._digests[entry.id]), entry.name)
-            for entry in listing.unsorted
-            if model and entry.id not in problems
-        }
-        return Lesson(listing, model, answers, problems)
+    def knowledge(self, listing: Listing) -> Knowledge:
+        problems = self._unreadable | self._copies
+        return Knowledge(listing, self._model, dict(self._features), problems, self._groups)
 
-    def features(self, photo: Path, key: str | None = None) -> Floats:
-        example = Example(photo, "", key or digest(photo))
-        return batch_features([example], self._support.embedder, [ORIGINAL])[0, 0]
+    def learn(self, listing: Listing, report: Callable[[int], None]) -> bool:
+        """Fit the checked photos, and say if they had changed. `report` hears how many are left."""
+        self._forget_all_but(listing)
+        if listing.filed_by_model:  # only its digest tells whether a photo is checked
+            unknown = [entry for entry in listing.filed if entry.id not in listing.digests]
+            for done, _ in enumerate(self._each(self._folder.index.digest, unknown), 1):
+                report(len(unknown) - done)
+        checked = listing.checked
+        require_within_limits([entry.label or "" for entry in checked], at_least=0)
+        new = self.unprepared(checked)
+        for done, _ in enumerate(self._each(self._prepare, new), 1):
+            report(len(new) - done)
+        examples = self._distinct(checked)
+        if changed := examples != self._examples:
+            self._model, self._examples = self._fit(examples), examples
+        return changed
 
-    def prepare(self, entry: Entry, key: str | None = None) -> None:
-        """Do the work that learning from a photo takes."""
-        example = Example(entry.path, "", key or digest(entry.path))
-        batch_features([example], self._support.embedder, self._method.support_views)
+    def unread(self, entries: Iterable[Entry]) -> list[Entry]:
+        known = self._features.keys() | self._unreadable.keys()
+        return [entry for entry in entries if entry.id not in known]
 
-    def _read(self, entry: Entry) -> str | None:
-        try:
-            key = digest(entry.path)
-            if entry.label is None:
-                self.features(entry.path, key)
-            else:
-                self.prepare(entry, key)
-            self._digests[entry.id] = key
-        except UnreadableImageError as error:
-            return f"Cannot be read: {error.reason(entry.path)}."
-        return None
+    def unprepared(self, entries: Iterable[Entry]) -> list[Entry]:
+        known = self._prepared | self._unreadable.keys()
+        return [entry for entry in entries if entry.id not in known]
 
-    def _distinct(self, entries: Iterable[Entry], problems: dict[str, str]) -> list[Example]:
-        """One of each photo. The rest are added to `problems`."""
+    def read(self, entries: Sequence[Entry]) -> None:
+        """Do the work that answering takes."""
+        list(self._each(lambda entry: self._embed(entry, [ORIGINAL]), entries))
+
+    def prepare(self, entries: Sequence[Entry]) -> None:
+        """Do the work that learning takes, which is several times as much."""
+        list(self._each(self._prepare, entries))
+
+    def group(self, listing: Listing) -> None:
+        """Group the unsorted photos, if enough have been read since the last time."""
+        read = [entry.id for entry in listing.unsorted if entry.id in self._features]
+        grouped = {id for group in self._groups for id in group}
+        sample = sorted(read)[:MOST_GROUPED]  # ids are in no order, unlike files
+        if self.unread(listing.unsorted):
+            due = len(sample) >= max(FIRST_GROUPED, 1.8 * len(grouped))
+        else:
+            due = len(set(sample) - grouped) > len(sample) / 2
+        if due:
+            features = np.stack([self._features[id] for id in sample])
+            groups = like_groups(features, round(math.sqrt(len(sample))))
+            self._groups = [[sample[row] for row in rows] for rows in groups]
+
+    def _each(self, work: Callable[[Entry], object], entries: Sequence[Entry]) -> Iterator[None]:
+        def attempt(entry: Entry) -> None:
+            entry = self._folder.current(entry)
+            try:
+                work(entry)
+            except UnreadableImageError as error:
+                if self._folder.current(entry) is not entry:  # an edit moved it meanwhile
+                    return attempt(entry)
+                self._unreadable[entry.id] = f"Cannot be read: {error.reason(entry.path)}."
+            return None
+
+        return stream(attempt, entries)
+
+    def _prepare(self, entry: Entry) -> None:
+        self._embed(entry, self._method.support_views)
+        self._prepared.add(entry.id)
+
+    def _embed(self, entry: Entry, views: Sequence[View]) -> None:
+        example = Example(entry.path, "", self._folder.index.digest(entry))
+        original = batch_features([example], self._support.embedder, views)[0, 0]
+        self._features[entry.id] = original.copy()  # which lets go of the other views
+
+    def _forget_all_but(self, listing: Listing) -> None:
+        present = {entry.id for entry in listing.entries if not entry.removed}
+        self._prepared &= present
+        self._features = {id: each for id, each in self._features.items() if id in present}
+        self._unreadable = {id: each for id, each in self._unreadable.items() if id in present}
+
+    def _distinct(self, entries: Iterable[Entry]) -> list[Example]:
+        """One of each photo, and none of a photo that is in two classes."""
         copies: dict[str, list[Entry]] = defaultdict(list)
-        for entry in entries:
-            if entry.id not in problems:
-                copies[self._digests[entry.id]].append(entry)
-        photos = []
+        for entry in sorted(entries, key=lambda entry: entry.name):
+            if entry.id in self._prepared:
+                copies[self._folder.index.digest(entry)].append(entry)
+        examples, self._copies = [], {}
         for key, (first, *others) in copies.items():
             if other := next((each for each in others if each.label != first.label), None):
                 clash = f"Left out, as the same photo is in {first.label} and {other.label}."
-                problems |= {each.id: clash for each in (first, *others)}
+                self._copies |= {each.id: clash for each in (first, *others)}
             else:
-                problems |= {each.id: f"Counted once, with {first.name}." for each in others}
-                photos.append(Example(first.path, first.label or "", key))
-        return photos
+                self._copies |= {each.id: f"Counted once, with {first.name}." for each in others}
+                examples.append(Example(first.path, first.label or "", key))
+        return examples
 
-    def _fit(self, photos: list[Example]) -> Model | None:
-        if len({photo.label for photo in photos}) < 2:
+    def _fit(self, examples: list[Example]) -> Model | None:
+        if len({example.label for example in examples}) < 2:
             return None
-        if photos != self._last[0]:
-            self._support = self._support.revised([], photos, self._method.support_views)
-            self._last = photos, frozen_model(self._support, self._method)
-        return self._last[1]
+        self._support = self._support.revised([], examples, self._method.support_views)
+        return frozen_model(self._support, self._method)

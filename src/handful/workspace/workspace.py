@@ -2,70 +2,66 @@
 
 import logging
 import threading
-from contextlib import suppress
-from dataclasses import dataclass
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from handful.data.images import read_image
+from handful.data.parallel import WORKERS
 from handful.errors import HandfulError
-from handful.model.model import Model
-from handful.model.prediction import Prediction
-from handful.workspace.folder import Entry, Folder, Listing
-from handful.workspace.learner import Learner, Lesson
+from handful.workspace.folder import Folder
+from handful.workspace.index import Entry
+from handful.workspace.learner import Knowledge, Learner
+from handful.workspace.listing import Listing
+from handful.workspace.snapshot import Snapshot
 
 log = logging.getLogger(__name__)
 
-PREPARED_AHEAD = 12
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    listing: Listing
-    lesson: Lesson
-    """The latest, which may be of an earlier listing."""
-    progress: tuple[int, int] | None
-    """While the lesson is behind: how many new photos have been read, of how many."""
+# Each takes about a fifth of a second, which is the longest that an edit waits to be learnt.
+READ_AT_ONCE, PREPARED_AT_ONCE = 8 * WORKERS, 2 * WORKERS
+SHARE_OF_TIME_SCANNING = 0.03
 
 
 class Workspace:
     def __init__(self, root: Path, backbone: str) -> None:
-        self.folder, self._learner = Folder(root), Learner(backbone)
+        self.folder = Folder(root)
+        self.to_learn = 0
+        """How many checked photos are still to be read before the model is fitted."""
+        self._learner = Learner(self.folder, backbone)
+        self._snapshot = Snapshot(self.folder.listing, Knowledge())
+        self._expected: Sequence[Entry] = ()
+        self._next_scan, self._closed = 0.0, False
         self._changed = threading.Condition()
-        self._listing, self._lesson, self._progress = self.folder.listing(), Lesson(), (0, 0)
-        self._closed = False
         self._thread = threading.Thread(target=self._follow, daemon=True)
         self._thread.start()
 
-    def look(self, patience: float | None = 0) -> Snapshot:
-        """Read the folder, whoever changed it, and wait that long for the model to catch up."""
+    def look(self) -> Snapshot:
+        """What is known now. Call it after an edit, which the model then follows."""
         with self._changed:
-            if (listing := self.folder.listing()) != self._listing:
-                self._listing = listing
+            if self._snapshot.listing is not self.folder.listing:
+                self._snapshot = Snapshot(self.folder.listing, self._snapshot.knowledge)
                 self._changed.notify_all()
-        return self.wait(patience)
+            return self._snapshot
 
-    def wait(self, patience: float | None) -> Snapshot:
+    def learnt(self, patience: float | None = None) -> Snapshot:
+        """Wait, for that many seconds at most, until the model has learnt the last edit."""
+        return self._when(lambda snapshot: not snapshot.learning, patience)
+
+    def settled(self) -> Snapshot:
+        """Wait until the folder, whoever changed it, has been learnt and wholly read."""
+        self.folder.rescan()
+        return self._when(lambda snapshot: snapshot.settled, None)
+
+    def rescan_if_due(self) -> None:
+        if (start := time.monotonic()) >= self._next_scan:
+            self.folder.rescan()
+            self._next_scan = start + (time.monotonic() - start) / SHARE_OF_TIME_SCANNING
+
+    def expect(self, entries: Sequence[Entry]) -> None:
+        """Get ready to learn from these photos, while the user is looking at them."""
         with self._changed:
-            self._changed.wait_for(lambda: not self._behind, patience)
-            return Snapshot(self._listing, self._lesson, self._progress if self._behind else None)
-
-    def model(self) -> Model:
-        """The model of the folder as it is now."""
-        lesson = self.look(patience=None).lesson
-        if not lesson.model:
-            raise HandfulError(lesson.error or "there is no model until two classes have a photo")
-        return lesson.model
-
-    def add(
-        self, photo: Path, name: str, label: str | None, batch: str | None = None
-    ) -> tuple[Entry, Prediction | None]:
-        """Keep a photo if it can be read. One without a label is answered at once."""
-        if label is not None:
-            read_image(photo, 8)
-            return self.folder.add(photo, name, label, batch), None
-        features, model = self._learner.features(photo), self._lesson.model
-        entry = self.folder.add(photo, name, None, batch)
-        return entry, model.classify(features, entry.name) if model else None
+            self._expected = entries
+            self._changed.notify_all()
 
     def close(self) -> None:
         with self._changed:
@@ -73,34 +69,55 @@ class Workspace:
             self._changed.notify_all()
         self._thread.join()
 
-    @property
-    def _behind(self) -> bool:
-        return self._lesson.listing is not self._listing and not self._closed
+    def _when(self, ready: Callable[[Snapshot], bool], patience: float | None) -> Snapshot:
+        with self._changed:
+            self._changed.wait_for(lambda: ready(self.look()) or self._closed, patience)
+            return self._snapshot
 
     def _follow(self) -> None:
-        while not self._closed:
+        while True:
             with self._changed:
-                self._changed.wait_for(lambda: self._behind or self._closed)
-                listing = self._listing
-            lesson = self._learn(listing)
-            with self._changed:
-                self._lesson, self._progress = lesson, (0, 0)
-                self._changed.notify_all()
-            # The least certain photos are the next to be corrected, so get them ready meanwhile.
-            for entry in lesson.by_doubt(listing.unsorted)[:PREPARED_AHEAD]:
-                with suppress(HandfulError, OSError):
-                    if not (self._behind or self._closed):
-                        self._learner.prepare(entry)
-
-    def _learn(self, listing: Listing) -> Lesson:
-        def report(done: int, total: int) -> None:
+                self._changed.wait_for(lambda: self._closed or self._has_work())
+                snapshot, expected = self._snapshot, self._expected
             if self._closed:
-                raise HandfulError("stopped")
-            self._progress = done, total
+                return
+            try:
+                self._work(snapshot, expected)
+                knowledge = self._learner.knowledge(snapshot.listing)
+            except Exception as error:  # the page must hear of it, and the next edit may cure it
+                if self.folder.listing is not snapshot.listing:  # an edit moved a photo meanwhile
+                    continue
+                if not isinstance(error, HandfulError | OSError):
+                    log.exception("Learning failed")
+                knowledge = self._learner.knowledge(snapshot.listing)
+                knowledge = replace(knowledge, model=None, error=str(error))
+            with self._changed:
+                self._snapshot, self.to_learn = Snapshot(self.folder.listing, knowledge), 0
+                self._changed.notify_all()
 
-        try:
-            return self._learner.learn(listing, report)
-        except Exception as error:  # the page must hear of it, and the next edit may cure it
-            if not isinstance(error, HandfulError | OSError):
-                log.exception("Learning failed")
-            return Lesson(listing, error=str(error))
+    def _has_work(self) -> bool:
+        snapshot = self.look()
+        if snapshot.knowledge.error:
+            return snapshot.learning
+        return not snapshot.settled or bool(self._learner.unprepared(self._expected))
+
+    def _work(self, snapshot: Snapshot, expected: Sequence[Entry]) -> None:
+        """The most urgent short piece of work."""
+        learner, listing = self._learner, snapshot.listing
+        refitted = snapshot.learning and learner.learn(listing, self._report)
+        if not refitted:  # a new model is published at once, as the next sheet waits for it
+            if unprepared := learner.unprepared(expected):
+                learner.prepare(unprepared[:PREPARED_AT_ONCE])
+            else:
+                learner.read(self._next_to_read(listing))
+        learner.group(listing)
+
+    def _next_to_read(self, listing: Listing) -> list[Entry]:
+        """By id, which is in no order, so that the first few are a fair sample of the pile."""
+        unread = self._learner.unread(listing.unsorted) or self._learner.unread(listing.filed)
+        return sorted(unread, key=lambda entry: entry.id)[:READ_AT_ONCE]
+
+    def _report(self, remaining: int) -> None:
+        if self._closed:
+            raise HandfulError("stopped")
+        self.to_learn = remaining

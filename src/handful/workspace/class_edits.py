@@ -1,0 +1,126 @@
+"""Create, rename, remove and bring back classes."""
+
+from pathlib import Path
+
+from handful.data.names import class_name
+from handful.errors import HandfulError, NotFoundError
+from handful.workspace.folder import Folder
+from handful.workspace.history import Edit, free_name, is_free
+from handful.workspace.layout import REMOVED, UNSORTED, class_folders
+from handful.workspace.names import checked_class_name, spelling_among
+
+
+def class_folder(folder: Folder, name: str) -> Path:
+    classes = class_folders(folder.root)
+    if (known := spelling_among(classes, name)) is None:
+        raise NotFoundError(f"There is no class '{name}'.")
+    return classes[known]
+
+
+def ensure(folder: Folder, edit: Edit, name: str) -> Path:
+    """The folder of the class that is typed this way, which is created if it is new."""
+    try:
+        return class_folder(folder, name)
+    except NotFoundError:
+        edit.make_folder(path := _unused(folder, name))
+        return path
+
+
+def create(folder: Folder, name: str) -> Edit:
+    with folder.editing() as edit:
+        edit.make_folder(path := _unused(folder, name))
+        edit.description = f"Created {path.name}"
+    return edit
+
+
+def rename(folder: Folder, name: str, to: str) -> Edit:
+    with folder.editing() as edit:
+        source = class_folder(folder, name)
+        target = _unused(folder, to, besides=source)
+        old, new = class_name(source.name), target.name
+        edit.description = f"Renamed {old} to {new}"
+        edit.rename_folder(source, target)
+        _merge(edit, folder.aside(source), folder.aside(target))  # so that they return to it
+
+        unchecked, verdicts = folder.unchecked.values, folder.verdicts.values
+        folder.unchecked.change(
+            edit, {key: new for key, label in unchecked.items() if class_name(label) == old}
+        )
+        folder.verdicts.change(
+            edit,
+            {
+                key: {new if label == old else label: said for label, said in verdict.items()}
+                for key, verdict in verdicts.items()
+            },
+        )
+    return edit
+
+
+def remove(folder: Folder, name: str) -> Edit:
+    """Move its photos aside, and any other files with them."""
+    with folder.editing() as edit:
+        source = _unlinked(folder, name)
+        edit.description = f"Removed {class_name(source.name)}"
+        _merge(edit, source, folder.aside(source))
+    return edit
+
+
+def restore(folder: Folder, name: str) -> Edit:
+    with folder.editing() as edit:
+        bin = folder.root / REMOVED
+        if not (source := bin.is_dir() and class_folders(bin).get(name)):
+            raise NotFoundError(f"There is no removed class '{name}'.")
+        edit.description = f"Put back {name}"
+        _merge(edit, source, home_of(folder, source))
+    return edit
+
+
+def unsort(folder: Folder, names: list[str]) -> Edit:
+    """Make unsorted photos of folders that were taken for classes, such as `monday`."""
+    with folder.editing() as edit:
+        edit.description = f"Unsorted {names[0] if len(names) == 1 else f'{len(names)} folders'}"
+        for name in names:
+            source = _unlinked(folder, name)
+            _merge(edit, source, free_name(folder.root / UNSORTED / source.name))
+    return edit
+
+
+def home_of(folder: Folder, removed: Path) -> Path:
+    """Where a removed file or folder came from, as its class is now spelt."""
+    top, *rest = removed.relative_to(folder.root / REMOVED).parts
+    classes = class_folders(folder.root)
+    known = spelling_among(classes, top)
+    return (classes[known] if known else folder.root / top).joinpath(*rest)
+
+
+def _merge(edit: Edit, source: Path, target: Path) -> None:
+    """Move a folder, or its files one by one if another has the name."""
+    if not source.is_dir():
+        return
+    inside = sorted(source.rglob("*"), reverse=True)  # each folder after what it holds
+    same_depth = source.parent == target.parent  # or else relative links would dangle
+    if is_free(target, besides=source) and (same_depth or not any(map(Path.is_symlink, inside))):
+        edit.make_folder(target.parent)
+        edit.rename_folder(source, target)
+        return
+    for path in [*inside, source]:
+        if path.is_symlink() or not path.is_dir():
+            edit.move(path, target / path.relative_to(source))
+        else:
+            edit.remove_if_empty(path)
+
+
+def _unlinked(folder: Folder, name: str) -> Path:
+    if (path := class_folder(folder, name)).is_symlink():
+        raise HandfulError(f"'{name}' links to another folder. Remove the link yourself.")
+    return path
+
+
+def _unused(folder: Folder, name: str, besides: Path | None = None) -> Path:
+    """Names that differ only in case would be one folder on macOS and Windows."""
+    path = folder.root / checked_class_name(name)
+    others = [label for label, each in class_folders(folder.root).items() if each != besides]
+    taken = spelling_among(others, path.name)
+    if taken or path.is_file():
+        raise HandfulError(f"The name '{taken or path.name}' is taken.")
+    return path
