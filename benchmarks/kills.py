@@ -49,7 +49,7 @@ def answers(path):
 
 
 def forget_features():
-    shutil.rmtree(work / "cache/photos", ignore_errors=True)
+    shutil.rmtree(work / "cache/features", ignore_errors=True)
 
 
 model, kills = work / "model", {"fit": 0, "update": 0, "pretrain": 0}

@@ -5,7 +5,6 @@ python benchmarks/research_speed.py MINI_IMAGENET [PART...]
 
 import resource
 import sys
-import time
 from itertools import islice
 from pathlib import Path
 
@@ -31,7 +30,7 @@ episodes = draw_episodes(bank.photos, 600, ways=5, shots=5, queries=15, seed=0)
 
 def ours(method, episodes=episodes, base=None, **options):
     result, done = np.empty((len(episodes), 75, 5), dtype=np.float32), 0
-    for batch, scores in score_in_batches(parse_method(method), episodes, bank, base, **options):
+    for batch, scores, _ in score_in_batches(parse_method(method), episodes, bank, base, **options):
         result[done : done + len(batch)] = scores
         done += len(batch)
     return result
@@ -77,9 +76,8 @@ def pretraining():
 def alignment():
     published = 150 * plain_torch.seconds_per_alignment_iteration()
     base = FeatureBank(read_split(DATA, "train"), bank.encoder)
-    start = time.perf_counter() - FeatureBank.seconds_filling
-    ours("centroid-alignment", episodes[:10], base)
-    seconds = (time.perf_counter() - FeatureBank.seconds_filling - start) / 10
+    batches = score_in_batches(parse_method("centroid-alignment"), episodes[:10], bank, base)
+    seconds = sum(batch.seconds for batch in batches) / 10
     return {"baseline_seconds": published, "seconds": seconds, "ratio": published / seconds}
 
 
@@ -102,7 +100,7 @@ def prototypes():
     ]
 
 
-ours("tat", episodes[:1])  # fills the cache
+ours("tat")  # fills the cache
 for part in [prototypes, head, alignment, pretraining, tat]:
     if part.__name__ in sys.argv[2:] or not sys.argv[2:]:
         figures = part()

@@ -1,4 +1,4 @@
-"""The practical suite: five tasks that stand for a user's own photos."""
+"""The practical suite: twelve tasks that stand for a user's own photos."""
 
 import tempfile
 from functools import cache
@@ -6,15 +6,27 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-import standard_recipe
 
 import handful
 from handful.data.gathering import gather
 from handful.data.images import digest
-from handful.data.parallel import stream
-from handful.storage import cache_path
+from handful.data.labelled import Example
+from handful.embedding.store import features_of
 
-SETS = ["neu-steel", "trashnet", "blood-cells", "cub-100/test", "omniglot/test"]
+SETS = [
+    "neu-steel",
+    "trashnet",
+    "blood-cells",
+    "eurosat",
+    "dtd",
+    "coffee-leaf",
+    "elpv",
+    "hand-digits",
+    "plankton",
+    "pacs-sketch",
+    "cub-100/test",
+    "omniglot/test",
+]
 WAYS, QUERIES = 20, 15
 
 
@@ -34,17 +46,22 @@ def classes_of(folder):
     }
 
 
-def draw(data, name, shots, seed):
-    """Up to 20 classes, with 15 queries each or as many as are left."""
+def shuffled_classes(data, name, seed):
+    """Up to 20 classes in a random order, each with its photos in a random order."""
     classes, rng = classes_of(Path(data) / name), np.random.default_rng([2027, seed])
     names = list(classes)
     if name.startswith("omniglot"):
         alphabets = [each.split("__")[0] for each in names]
         alphabet = rng.choice(sorted({each for each in alphabets if alphabets.count(each) >= WAYS}))
         names = [each for each in names if each.startswith(f"{alphabet}__")]
+    chosen = rng.permutation(names)[:WAYS].tolist()
+    return {label: rng.permutation(classes[label]).tolist() for label in chosen}
+
+
+def draw(data, name, shots, seed):
+    """15 queries for each class, or as many as are left."""
     task = Draw([], [], [], [])
-    for label in rng.permutation(names)[:WAYS].tolist():
-        paths = rng.permutation(classes[label]).tolist()
+    for label, paths in shuffled_classes(data, name, seed).items():
         queries = paths[shots:][-QUERIES:]
         task.support.extend(paths[:shots])
         task.labels.extend([label] * shots)
@@ -56,34 +73,19 @@ def draw(data, name, shots, seed):
 def saved_model(task, **options):
     """Fit, save and load."""
     with tempfile.TemporaryDirectory() as folder:
-        handful.save(handful.fit(task.support, task.labels, **options), Path(folder) / "model")
+        handful.fit(task.support, task.labels, **options).save(Path(folder) / "model")
         return handful.load(Path(folder) / "model")
 
 
-def remembered(embed, network, paths):
-    """Draws share photos, and a photo's features depend on nothing else, so compute them once."""
-    files = {path: cache_path("suite", network, digest(path)).with_suffix(".npy") for path in paths}
-    if new := [path for path, file in files.items() if not file.exists()]:
-        for path, features in zip(new, embed(new), strict=True):
-            np.save(files[path], features)
-    return np.stack([np.load(files[path]) for path in paths])
+def features(embedder, paths):
+    """Draws share photos, so their features come through the cache."""
+    return features_of([Example(path, "", digest(path)) for path in paths], embedder)[0]
 
 
 def predictions(model, paths):
     """The same as `model.predict(paths)`."""
-    embedder = model.support.embedder
-    features = remembered(lambda new: stream(embedder.embed, new), embedder.fingerprint, paths)
-    return [model.classify(each, str(path)) for each, path in zip(features, paths, strict=True)]
-
-
-def standard_answers(task):
-    """The standard recipe's guesses and confidences."""
-    support, queries = (
-        remembered(standard_recipe.embed, "standard", paths)
-        for paths in (task.support, task.queries)
-    )
-    classifier = standard_recipe.fit(support, task.labels)
-    return classifier.predict(queries), classifier.predict_proba(queries).max(axis=1)
+    pairs = zip(features(model.support.embedder, paths), paths, strict=True)
+    return [model.classify(each, str(path)) for each, path in pairs]
 
 
 def accuracy(guesses, task):

@@ -21,7 +21,7 @@ model, pickled = work / "model.handful", work / "model.pickle"
 
 
 def handful(*arguments):
-    shutil.rmtree(work / "cache/photos", ignore_errors=True)
+    shutil.rmtree(work / "cache/features", ignore_errors=True)
     return process(sys.executable, "-m", "handful", *arguments, HANDFUL_CACHE=str(work / "cache"))
 
 

@@ -18,12 +18,13 @@ from handful.heads import unit
 from handful.methods import METHODS, parse_method
 from handful.model.exporting import exported_graph
 from handful.nn.encoders.loading import load_encoder
+from handful.task import TuningMethod
 
 
 @pytest.fixture(params=METHODS)
 def method(request):
     method = parse_method(request.param)
-    return method.replace(steps=2) if method.tunes else method
+    return method.replace(steps=2) if isinstance(method, TuningMethod) else method
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +43,7 @@ def episodes(bank):
 
 
 def scores(method, episodes, bank, base):
-    return np.concatenate([each for _, each in score_in_batches(method, episodes, bank, base)])
+    return np.concatenate([each.scores for each in score_in_batches(method, episodes, bank, base)])
 
 
 def test_learns_easy_classes(method, episodes, bank, base):
@@ -86,11 +87,11 @@ def test_noise_scores_at_chance(method, bank, base):
 
 def test_the_shared_encoder_is_unchanged(method, episodes, bank, base):
     before = bank.encoder.fingerprint()
-    whole = method.replace(blocks="all") if method.tunes else method
+    whole = method.replace(blocks="all") if isinstance(method, TuningMethod) else method
     fitted = whole.fit(support_for(whole, episodes[:1], bank, base))
     assert bank.encoder.fingerprint() == before
     assert not any(module.training for module in bank.encoder.modules())
-    assert [back.fingerprint() != before for back in fitted.backs] == [True] * method.tunes
+    assert [tail.fingerprint() != before for tail in fitted.tails] == [True] * (whole is not method)
 
 
 def test_alignment_keeps_its_share_of_the_tuning(episodes, bank, base):
@@ -100,8 +101,8 @@ def test_alignment_keeps_its_share_of_the_tuning(episodes, bank, base):
 
     none, part, whole = (fit(f"centroid-alignment:steps=2,keep={keep}") for keep in (0, 0.25, 1))
     np.testing.assert_allclose(none.head.weight, unit(fit("prototypes").head.weight), atol=1e-3)
-    start, tuned = bank.encoder.back(1).state_dict(), whole.backs[0].state_dict()
-    for name, kept in part.backs[0].state_dict().items():
+    start, tuned = bank.encoder.tail(1).state_dict(), whole.tails[0].state_dict()
+    for name, kept in part.tails[0].state_dict().items():
         if kept.is_floating_point():
             assert not tuned[name].equal(start[name])
             torch.testing.assert_close(kept, 0.75 * start[name] + 0.25 * tuned[name])
@@ -121,7 +122,7 @@ def test_its_text_parses_back(method):
 def test_saved_and_exported_models_give_the_same_answers(
     method, photos, new_photos, data, backbone, tmp_path
 ):
-    base = data if method.tunes else None
+    base = data if isinstance(method, TuningMethod) else None
     model = handful.fit(photos, method=method, backbone=backbone, base=base)
     handful.save(model, tmp_path / "model")
     answers = model.predict(new_photos)

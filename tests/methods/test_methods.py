@@ -7,7 +7,7 @@ import torch
 from handful import HandfulError
 from handful.heads import unit
 from handful.methods import parse_method
-from handful.methods.discriminant import LENGTH_PENALTY, VIEW_WEIGHT, _eliminate
+from handful.methods.discriminant import LENGTH_PENALTY, VIEW_WEIGHT
 from handful.nn.methods.related import related_bases
 from handful.nn.methods.span import Span, adam
 from handful.task import Support
@@ -146,12 +146,3 @@ def test_one_flag_gives_the_published_schedule():
 def test_bad_settings_name_the_cause(text, cause):
     with pytest.raises(HandfulError, match=cause):
         parse_method(text)
-
-
-@pytest.mark.parametrize("size", [1, 63, 64, 301])
-def test_elimination_by_halves_solves_the_system(size):
-    rng = np.random.default_rng(size)
-    rows, right = rng.normal(size=(size, 40)), rng.normal(size=(size, 3))
-    matrix = rows @ rows.T + np.eye(size)
-    solved = _eliminate(matrix.astype(np.float32), right.astype(np.float32))
-    np.testing.assert_allclose(solved, np.linalg.solve(matrix, right), atol=1e-3)

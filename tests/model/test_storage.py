@@ -6,7 +6,6 @@ import zipfile
 
 import numpy as np
 import pytest
-from handful.data.arrays import cached_rows
 from pictures import picture
 
 import handful
@@ -37,7 +36,7 @@ def test_damage_anywhere_is_noticed_or_harmless(model, model_file):
 
 def test_a_newer_format_says_so(tmp_path):
     with zipfile.ZipFile(tmp_path / "model", "w") as archive:
-        archive.writestr("handful.json", json.dumps({"format": 2}))
+        archive.writestr("handful.json", json.dumps({"format": 3}))
     with pytest.raises(HandfulError, match="newer format"):
         handful.load(tmp_path / "model")
 
@@ -52,16 +51,6 @@ def test_a_full_disk_leaves_the_previous_model(model, model_file, monkeypatch):
         handful.save(smaller, model_file)
     assert handful.load(model_file).classes == model.classes
     assert list(model_file.parent.iterdir()) == [model_file]
-
-
-def test_an_interrupted_cache_entry_is_computed_again(tmp_path):
-    def interrupted():
-        yield np.zeros(2)
-        raise KeyboardInterrupt
-
-    with pytest.raises(KeyboardInterrupt):
-        cached_rows(tmp_path / "entry", 2, interrupted())
-    assert cached_rows(tmp_path / "entry", 2, np.eye(2)).tolist() == [[1, 0], [0, 1]]
 
 
 def test_a_photo_gets_the_same_answer_alone_and_in_any_batch(model, new_photos):

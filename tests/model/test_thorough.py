@@ -5,18 +5,18 @@ from pictures import write_classes
 
 import handful
 from handful import HandfulError
-from handful.model import tuned
+from handful.model import tuning
 
 
 def spoil_held_out_scores(monkeypatch, of_tuning):
-    cross_validate = tuned.cross_validate
+    name = "cross_validate" if of_tuning else "frozen_scores"
+    score = getattr(tuning, name)
 
-    def spoilt(method, *arguments):
-        held_out = cross_validate(method, *arguments)
-        spoil = method.tunes == of_tuning
-        return replace(held_out, scores=held_out.scores[::-1]) if spoil else held_out
+    def spoilt(*arguments):
+        held_out = score(*arguments)
+        return replace(held_out, scores=held_out.scores[::-1])
 
-    monkeypatch.setattr(tuned, "cross_validate", spoilt)
+    monkeypatch.setattr(tuning, name, spoilt)
 
 
 def test_a_harmful_tuning_is_dropped(photos, new_photos, backbone, model, monkeypatch):

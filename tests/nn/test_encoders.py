@@ -1,15 +1,23 @@
+from collections import Counter
+
 import numpy as np
+import onnx
 import pytest
+import timm
 import torch
 from pictures import picture
 
 from handful import HandfulError
-from handful.embedding.embedder import Embedder
+from handful.embedding.embedder import OnnxEmbedder
+from handful.embedding.templates import FOLDER
+from handful.embedding.weights import DEFAULT_BACKBONE
 from handful.heads import unit
-from handful.nn.conversion import to_onnx
+from handful.nn.conversion import converted
 from handful.nn.encoders import convnets
 from handful.nn.encoders.averaging import averaged
+from handful.nn.encoders.hub import as_encoder
 from handful.nn.encoders.loading import WEIGHTS, load_encoder, new_encoder, write_encoder
+from handful.nn.templates import template
 
 
 def pixels(size):
@@ -33,8 +41,8 @@ def test_any_split_and_a_saved_copy_give_the_same_features(name, size, dimension
     features = encoder.embed(pixels(size))
     assert features.shape == (3, dimensions)
     for depth in [1, 2, 99]:
-        activations = encoder.front(depth).embed(pixels(size))
-        np.testing.assert_allclose(encoder.back(depth).embed(activations), features, atol=1e-5)
+        activations = encoder.trunk(depth).embed(pixels(size))
+        np.testing.assert_allclose(encoder.tail(depth).embed(activations), features, atol=1e-5)
     write_encoder(encoder, tmp_path)
     np.testing.assert_allclose(load_encoder(tmp_path).embed(pixels(size)), features, atol=1e-5)
 
@@ -49,11 +57,11 @@ def test_chunks_do_not_change_training_statistics(monkeypatch):
 def test_a_transformer_survives_int8_and_resizes_as_pillow_does():
     torch.manual_seed(0)
     encoder = new_encoder("test_vit", 48).eval()
-    graph = to_onnx(encoder)
+    graph = converted(encoder).graph
     assert b"MatMulInteger" in graph and b"site-packages" not in graph
     large = [picture(kind, 0, 90).crop((0, 0, 90, 70)) for kind in range(3)]
     expected = unit(encoder.embed(np.stack([image.resize((48, 48)) for image in large])))
-    found = np.stack([Embedder(graph).embed(image) for image in large])
+    found = OnnxEmbedder(graph).embed([np.asarray(image) for image in large])
     assert np.diag(found @ expected.T).min() > 0.995 > (found @ expected.T)[0, 1]
 
 
@@ -87,5 +95,26 @@ def test_an_averaged_encoder_ignores_mirroring_and_still_splits(backbone):
     features = encoder.embed(pixels)
     assert not np.allclose(features[0], features[1], atol=1e-3)
     np.testing.assert_allclose(encoder.embed(pixels[:, :, ::-1].copy()), features, atol=1e-6)
-    halves = encoder.back(1).embed(encoder.front(1).embed(pixels))
+    halves = encoder.tail(1).embed(encoder.trunk(1).embed(pixels))
     np.testing.assert_allclose(halves, features, atol=1e-6)
+
+
+def test_the_shipped_template_is_the_graph_that_the_code_gives():
+    torch.manual_seed(0)
+    network = timm.create_model(DEFAULT_BACKBONE, num_classes=0).requires_grad_(False)
+    for parameter in network.parameters():  # so that no two tensors are alike
+        parameter += 0.05 * torch.randn_like(parameter)
+    weights = {name: tensor.numpy().copy() for name, tensor in network.state_dict().items()}
+    current = template(as_encoder(network, DEFAULT_BACKBONE, None), weights).graph
+    shipped = onnx.load(FOLDER / f"{DEFAULT_BACKBONE}.onnx").graph
+
+    def outline(graph):
+        """Names vary with the exporter's version, and the positions with the weights."""
+        blanks = sorted(
+            (each.doc_string, *each.dims) for each in graph.initializer if each.doc_string
+        )
+        small = [each for each in graph.initializer if 0 < len(each.raw_data) < 10_000]
+        constants = {each.raw_data for each in small if each.data_type == onnx.TensorProto.FLOAT}
+        return blanks, constants, Counter(node.op_type for node in graph.node)["MatMul"]
+
+    assert outline(shipped) == outline(current), "run `python -m handful.nn.templates`"

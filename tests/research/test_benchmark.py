@@ -1,4 +1,3 @@
-import itertools
 import json
 import shutil
 from dataclasses import replace
@@ -12,7 +11,6 @@ from pictures import picture
 from handful.benchmark import journal, runner
 from handful.benchmark.bank import FeatureBank
 from handful.benchmark.episodes import draw_episodes
-from handful.benchmark.scoring import score_rows
 from handful.benchmark.statistics import mean_and_ci95
 from handful.data.splits import read_split
 from handful.heads import Head
@@ -104,7 +102,7 @@ def test_a_killed_run_resumes_without_repeating_episodes(data, backbone, monkeyp
         return fit(self, support)
 
     monkeypatch.setattr(Prototypes, "fit", fit_until_killed)
-    monkeypatch.setattr(journal, "_clock", itertools.count(step=5).__next__)
+    monkeypatch.setattr(journal, "SECONDS_BETWEEN_SAVES", -1)
     with pytest.raises(KeyboardInterrupt):
         runner.benchmark(data, backbone, ["prototypes"], protocol)
     (resumed,) = runner.benchmark(data, backbone, ["prototypes"], protocol)
@@ -128,13 +126,6 @@ def test_the_cache_is_used_and_follows_content_and_weights(data, backbone, tmp_p
     assert (second[0] != first[0]).any() and np.allclose(second[1:], first[1:], atol=1e-6)
     encoder.blocks[-1].norm.bias += 1
     assert not np.allclose(features(encoder), second)
-
-
-def test_scoring_rows_in_place_equals_gathering_them():
-    rng = np.random.default_rng(0)
-    features, rows = rng.random((30, 8), dtype="f"), rng.permutation(30)[:14].reshape(2, 7)
-    head = Head(rng.random((2, 3, 8), dtype="f"), rng.random((2, 3), dtype="f"))
-    np.testing.assert_allclose(score_rows(head, features, rows), head(features[rows]), rtol=1e-5)
 
 
 def test_a_variant_of_a_method_gets_its_own_score(data, backbone):

@@ -5,7 +5,6 @@ from typing import get_args
 
 import pytest
 import torch
-from handful.data.arrays import cached_pixels
 
 from handful import HandfulError
 from handful.benchmark.runner import Protocol, benchmark
@@ -15,6 +14,7 @@ from handful.storage import sole_writer
 from handful.training import loop
 from handful.training.loop import pretrain
 from handful.training.optimizers import orthogonalise
+from handful.training.pixels import cached_pixels
 from handful.training.recipes import RECIPES, Loss, Recipe
 from handful.training.run import Epoch, Run
 from handful.training.validation import Validation, should_stop
