@@ -56,7 +56,7 @@ def folder_state(workspace: Workspace, served: Served) -> Json:
             "name": name,
             "count": len(entries),
             "unchecked": unchecked[name],
-            "cover": next((each.id for each in entries if each.id not in problems), None),
+            "cover": _oldest(each for each in entries if each.id not in problems),
         }
         for name, entries in listing.classes.items()
     ]
@@ -108,6 +108,11 @@ def rest_preview(snapshot: Snapshot, standard: Standard) -> Json:
         "left": len(snapshot.listing.unsorted) - len(labels),
         "caveat": standard.caveat(snapshot.require_model().assessment),
     }
+
+
+def _oldest(entries: Iterable[Entry]) -> str | None:
+    oldest = min(entries, key=lambda entry: entry.stamp.changed, default=None)
+    return oldest.id if oldest else None
 
 
 def _photo(snapshot: Snapshot, guess: Guess) -> Json:

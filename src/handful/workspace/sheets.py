@@ -44,7 +44,9 @@ def sheets_to_sort(
 
     opening = _opening_groups(snapshot, pile, size)
     classes = _class_sheets(snapshot, guessed, size)
-    mixed = [_captioned("mixed", guessed[:size])] if guessed else []
+    with_sheets = {sheet.photos[0].label for sheet in classes}
+    others = [each for each in guessed if each.label not in with_sheets]
+    mixed = [_captioned("mixed", others[:size])] if others else []
     strangers = [] if opening else _groups_of(snapshot, unknown, size)
     # A few strangers cost less to correct than to name, but many are likely to be a new class.
     rest = strangers + mixed if len(unknown) > 2 * size else mixed + strangers

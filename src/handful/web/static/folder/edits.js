@@ -13,6 +13,7 @@ let done = [];
 export const edits = { begun: 0, pending: 0 };
 
 export const editsFinished = () => queue;
+export const hasEdited = () => done.length > 0;
 const memory = () => stored("sessionStorage", `edits of ${server.state.served.id}`);
 
 function inTurn(work) {

@@ -8,7 +8,7 @@ import { linkTo } from "../shared/shell.js";
 import { coloured } from "../shared/tile.js";
 import { addFiles } from "./adding.js";
 import { numberOf } from "./classes.js";
-import { edit } from "./edits.js";
+import { edit, hasEdited } from "./edits.js";
 
 const page = (title, hint, ...content) =>
   h("section.interlude", {}, h("div", {}, h("h2", {}, title), h("p.hint", {}, hint), ...content));
@@ -74,6 +74,6 @@ function finished() {
       counts.suspects > 0 && h("a.button", { href: "#suspects" }, `${number(counts.suspects)} may be mislabelled`),
       counts.problems > 0 && h("a.button", { href: "#problems" }, `${number(counts.problems)} left out`),
     ),
-    filed > 0 && h("p.hint", {}, "Are these folders days or places, and not classes? ", h("button.link", { onclick: unsort }, "Sort them as one pile")),
+    filed > 0 && !hasEdited() && h("p.hint", {}, "Are these folders days or places, and not classes? ", h("button.link", { onclick: unsort }, "Sort them as one pile")),
   );
 }

@@ -29,7 +29,7 @@ function navigate() {
   view?.exit();
   view = next;
   $("stage").replaceChildren(view.element);
-  $("stage").dataset.drop = name === "class" ? `Add to ${argument}` : "Add to the photos to sort";
+  $("photos-zone-title").textContent = name === "class" ? `Add to ${argument}` : "Add to the photos to sort";
   view.enter();
   changed();
 }
@@ -75,9 +75,8 @@ $("add-classes").onclick = () => pick(addClasses, { folder: true });
 $("download-csv").onclick = saving(() => "predictions.csv", "predictions.csv");
 $("download-model").onclick = saving(() => `${server.state.served.title}.handful`, "model.handful");
 $("download-onnx").onclick = saving(() => `${server.state.served.title}.onnx`, "model.onnx");
-acceptDrops($("rail"), { files: addClasses });
-acceptDrops($("stage"), { files: dropOnStage });
-acceptDrops($("bar"), { files: addClasses });
+for (const id of ["stage", "photos-zone"]) acceptDrops($(id), { files: dropOnStage });
+for (const id of ["rail", "bar", "classes-zone"]) acceptDrops($(id), { files: addClasses });
 
 onChange(show);
 await openShell();

@@ -55,7 +55,8 @@ export class PhotoGrid extends Grid {
   }
 
   async moveTo(tiles) {
-    const name = await chooseClass(`Move ${tiles.length > 1 ? counted(tiles.length) : fileName(tiles[0].photo)} to`);
+    const what = tiles.length > 1 ? counted(tiles.length) : fileName(tiles[0].photo);
+    const name = await chooseClass(`Move ${what} to`, tiles.map(({ image }) => image.src));
     if (name) this.file(tiles, () => name);
   }
 

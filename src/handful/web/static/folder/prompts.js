@@ -5,6 +5,7 @@ import { h, icon, kbd } from "../shared/dom.js";
 import { classChip, classNames, keyOf, spelt } from "./classes.js";
 
 const LISTED = 60;
+const PICTURES = 4;
 
 /** Nothing is saved before Enter. `save(name)` may refuse it, and then the dialog stays. */
 export function askName(title, value, save) {
@@ -22,7 +23,7 @@ export function askName(title, value, save) {
 }
 
 /** Resolves to a class's name, which may be new, or to nothing. */
-export function chooseClass(title) {
+export function chooseClass(title, pictures) {
   return showDialog(title, (close, dialog) => {
     const field = h("input", { autofocus: true, autocomplete: "off", placeholder: "Find a class, or name a new one" });
     const list = h("div.choices");
@@ -31,11 +32,10 @@ export function chooseClass(title) {
     function show() {
       const typed = field.value.trim();
       const exact = spelt(typed);
-      const others = classNames().filter((name) => name !== exact && name.toLowerCase().includes(typed.toLowerCase()));
-      const known = [...(exact ? [exact] : []), ...others].slice(0, LISTED);
+      const begins = (name) => name !== exact && name.toLowerCase().startsWith(typed.toLowerCase());
+      const known = [...(exact ? [exact] : []), ...classNames().filter(begins)].slice(0, LISTED);
       list.replaceChildren(...known.map((name) => choice(name, classChip(name), keyOf(name) && kbd(keyOf(name)))));
-      // Enter takes the first, so it is always just what was typed.
-      if (typed && !exact) list.prepend(choice(typed, icon("plus"), h("span", {}, `New class “${typed}”`)));
+      if (typed && !exact) list.append(choice(typed, icon("plus"), h("span", {}, `New class “${typed}”`)));
       list.classList.toggle("typed", Boolean(typed));
     }
 
@@ -51,6 +51,6 @@ export function chooseClass(title) {
     field.oninput = show;
     field.ariaLabel = field.placeholder;
     show();
-    return [field, list];
+    return [h("p.strip", {}, pictures.slice(0, PICTURES).map((src) => h("img", { src, alt: "" }))), field, list];
   });
 }

@@ -6,7 +6,7 @@ import { ask, server } from "../shared/server.js";
 import { tally } from "../shared/uploads.js";
 import { classChip, classNames } from "./classes.js";
 
-const ACCURACIES = [0.9, 0.95, 0.99];
+const ACCURACIES = [0.8, 0.9, 0.95, 0.99];
 const USUAL = 0.95;
 const STRICT = 0.99;
 const RETRY_MILLISECONDS = 400;
@@ -77,6 +77,7 @@ function option(accuracy) {
 const total = ({ classes }) => classes.reduce((sum, [, count]) => sum + count, 0);
 
 function describe({ classes, left, caveat }) {
+  if (!classes.length) return [h("p", {}, "The model is not that sure of any photo. Check a few more, or ask for less.")];
   return [
     caveat && h("p.caveat", {}, caveat),
     h("p", {}, left ? `${counted(left)} would be left for you to sort.` : "No photo would be left."),

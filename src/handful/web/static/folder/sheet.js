@@ -102,6 +102,7 @@ export class Sheet {
       "form.actions",
       { onsubmit },
       h("p.keys", {}, hint("Space", "wrong"), hint("1–9", "correct"), hint("E", "enlarge"), hint("?", "all keys")),
+      h("p.keys.typing", {}, hint("Esc", "go to the photos")),
       !hasCaptions(this.data) && this.#field,
       this.#accept,
       h("button.skip", { type: "button", onclick: () => this.#skip() }, "Skip", kbd("S")),
@@ -125,7 +126,9 @@ export class Sheet {
       }
     });
     // Whoever marks a photo with the mouse goes on typing the name, and must press no shortcut.
-    this.grid.element.addEventListener("click", () => document.querySelector("dialog") || this.#nameByKeyboard());
+    for (const type of ["click", "dragend"]) {
+      this.grid.element.addEventListener(type, () => document.querySelector("dialog") || this.#nameByKeyboard());
+    }
   }
 
   get #seen() {

@@ -49,7 +49,7 @@ function caption(path, { status, label, confidence, error }) {
 function describe({ photo: { name, answer }, image }) {
   const example = (each) => h("p.hint", {}, each.name);
   const verdict = answer.error ? [h("p.problem", {}, answer.error)] : explain(answer, example);
-  return { picture: image.src, details: [h("p.hint", {}, name), h("section.named", {}, verdict)] };
+  return { picture: image.src, details: [name.includes("/") && h("p.hint", {}, name), h("section.named", {}, verdict)] };
 }
 
 /** Photos that arrive later join at the end, so that nothing moves. */
@@ -113,7 +113,7 @@ function rows() {
 $("add-photos").onclick = () => pick(tryFiles);
 $("add-folder").onclick = () => pick(tryFiles, { folder: true });
 $("download-csv").onclick = () => download("predictions.csv", () => ["csv", rows()]);
-for (const id of ["stage", "bar"]) acceptDrops($(id), { files: tryFiles });
+for (const id of ["stage", "bar", "photos-zone"]) acceptDrops($(id), { files: tryFiles });
 acceptDrops($("rail"), { files: () => notify("This model is read-only. To teach it, serve the folder of its photos.") });
 
 await openShell();

@@ -13,7 +13,7 @@ export function showDialog(title, build, style = "") {
     };
     dialog.append(h("div.content", {}, !style && h("h2", {}, title), build(close, dialog)));
     dialog.onclose = () => close();
-    dialog.onclick = ({ target }) => target === dialog && close();
+    dialog.addEventListener("click", ({ target }) => target === dialog && close());
     dialog.addEventListener("keydown", (event) => event.stopPropagation());
     document.body.append(dialog);
     dialog.showModal();
