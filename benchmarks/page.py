@@ -165,6 +165,7 @@ def large_pile(browser, data, work, sheets=40):
         page.locator(SHEET).wait_for()
         figures |= {"actions": user.actions.total(), "checked": len(filed(folder))}
         for name, timings in page.evaluate("timings").items():
+            print(name, [round(each) for each in timings], flush=True)
             figures[f"{name}_ms"] = {"median": median(timings), "slowest": max(timings)}
 
         page.get_by_role("button", name="Sort the rest").click()

@@ -16,7 +16,6 @@ from handful.workspace.workspace import Workspace
 
 # A photo that changes gets another id.
 KEEP_FOREVER = {"Cache-Control": "private, max-age=31536000, immutable"}
-SECONDS_TO_LEARN = 0.45  # after which the last model's sheet is better than a longer wait
 
 
 class Wanted(BaseModel):
@@ -36,7 +35,7 @@ def view_routes(workspace: Workspace, served: views.Served, uploads: Uploads) ->
 
     @router.post("/sheets")
     def sheets(wanted: Wanted) -> Response:
-        snapshot = workspace.learnt(SECONDS_TO_LEARN)
+        snapshot = workspace.glance()
         if wanted.checking:
             found = sheets_to_check(snapshot, wanted.size, wanted.skipped)
         else:

@@ -20,6 +20,8 @@ log = logging.getLogger(__name__)
 # Each takes about a fifth of a second, which is the longest that an edit waits to be learnt.
 READ_AT_ONCE, PREPARED_AT_ONCE = 8 * WORKERS, 2 * WORKERS
 SHARE_OF_TIME_SCANNING = 0.03
+MOMENT = 0.4  # seconds
+YOUNG_MODEL = 150  # photos, which take about that long to fit
 
 
 class Workspace:
@@ -43,9 +45,15 @@ class Workspace:
                 self._changed.notify_all()
             return self._snapshot
 
-    def learnt(self, patience: float | None = None) -> Snapshot:
-        """Wait, for that many seconds at most, until the model has learnt the last edit."""
-        return self._when(lambda snapshot: not snapshot.learning, patience)
+    def glance(self) -> Snapshot:
+        """Wait a moment for the last edit to be learnt, while one edit still matters much."""
+        model = self.look().model
+        young = model is None or len(model.photos) < YOUNG_MODEL
+        return self._when(lambda snapshot: not snapshot.learning, MOMENT if young else 0)
+
+    def learnt(self) -> Snapshot:
+        """Wait until the model has learnt the last edit."""
+        return self._when(lambda snapshot: not snapshot.learning, None)
 
     def settled(self) -> Snapshot:
         """Wait until the folder, whoever changed it, has been learnt and wholly read."""
