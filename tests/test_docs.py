@@ -11,7 +11,7 @@ from pictures import picture, write_classes
 
 import handful
 from handful.experiments.definition import read_experiment
-from handful.model import fitting
+from handful.model import backbones
 
 ROOT = Path(__file__).parents[1]
 
@@ -23,7 +23,7 @@ def blocks(page, language):
 @pytest.fixture
 def users_folder(tmp_path, monkeypatch, model, photos, new_photos):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(fitting, "embedder_for", lambda _: model.support.embedder)
+    monkeypatch.setattr(backbones, "embedder_for", lambda _: model.support.embedder)
     for name, source in [("photos", photos), ("unsorted", new_photos), ("labelled", new_photos)]:
         shutil.copytree(source, name)
     write_classes(Path("more"), [1], 2)

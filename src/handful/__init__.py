@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from handful.model.model import Model
     from handful.model.prediction import Prediction
     from handful.model.updating import update
+    from handful.pile.sorting import Sorting, sort
+    from handful.pile.suggesting import suggest
     from handful.trust.assessment import Assessment
 
 __all__ = [
@@ -28,11 +30,14 @@ __all__ = [
     "HandfulError",
     "Model",
     "Prediction",
+    "Sorting",
     "evaluate",
     "export",
     "fit",
     "load",
     "save",
+    "sort",
+    "suggest",
     "update",
 ]
 
@@ -43,11 +48,14 @@ _MODULES = {
     "FewShotClassifier": "classifier",
     "Model": "model.model",
     "Prediction": "model.prediction",
+    "Sorting": "pile.sorting",
     "evaluate": "model.evaluation",
     "export": "model.exporting",
     "fit": "model.fitting",
     "load": "model.archive",
     "save": "model.archive",
+    "sort": "pile.sorting",
+    "suggest": "pile.suggesting",
     "update": "model.updating",
 }
 

@@ -15,7 +15,7 @@ Floats: TypeAlias = npt.NDArray[np.float32]
 Indices: TypeAlias = npt.NDArray[np.intp]
 Mask: TypeAlias = npt.NDArray[np.bool_]
 
-BLOCK = 1024  # rows of a table of similarities that are held at once
+BLOCK = 512
 SCORERS: dict[str, type["Scorer"]] = {}
 
 
@@ -95,7 +95,11 @@ def unit(features: Floats) -> Floats:
     return features / np.maximum(lengths, 1e-12)
 
 
+def blocks(rows: int) -> list[slice]:
+    """Runs of rows, so that a table of every pair of photos is never held whole."""
+    return [slice(start, start + BLOCK) for start in range(0, max(rows, 1), BLOCK)]
+
+
 def nearest_similarity(queries: Floats, others: Floats) -> Floats:
-    """Each query's greatest product with any of `others`, without holding all of them at once."""
-    blocks = np.split(queries, range(BLOCK, len(queries), BLOCK))
-    return np.concatenate([(block @ others.T).max(axis=1) for block in blocks])
+    """Each query's greatest product with any of `others`."""
+    return np.concatenate([(queries[each] @ others.T).max(axis=1) for each in blocks(len(queries))])

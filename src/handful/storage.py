@@ -43,9 +43,14 @@ def require_writable(path: Path, kind: str, is_ours: Callable[[bytes], bool]) ->
             return
     if path.exists():
         raise HandfulError(f"{path} exists and is not {kind}; choose another output")
-    folder = next(parent for parent in path.absolute().parents if parent.exists())
+    require_writable_folder(path.parent)
+
+
+def require_writable_folder(path: Path) -> None:
+    """The folder need not exist yet."""
+    folder = next(each for each in (path.absolute(), *path.absolute().parents) if each.exists())
     if not (folder.is_dir() and os.access(folder, os.W_OK)):
-        raise HandfulError(f"cannot write {path}: {folder} is not a writable folder")
+        raise HandfulError(f"cannot write in {path}: {folder} is not a writable folder")
 
 
 @contextmanager

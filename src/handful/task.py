@@ -47,10 +47,17 @@ class Support:
     """[E, S, N], one-hot. A row of zeros is padding and counts for nothing."""
     base: Base | None = None
     images: "SupportImages | None" = None
+    weights: Floats | None = None
+    """[E, S]: each photo's share of its scene, where some photos show the same one."""
+
+    @property
+    def weighted_targets(self) -> Floats:
+        return self.targets if self.weights is None else self.targets * self.weights[..., None]
 
     def centroids(self) -> Floats:
         """[E, N, D], over all views."""
-        shares = self.targets / self.targets.sum(axis=1, keepdims=True)
+        targets = self.weighted_targets
+        shares = targets / targets.sum(axis=1, keepdims=True)
         views = self.features.shape[1]
         return shares.mT @ (self.features.mean(axis=1) if views > 1 else self.features[:, 0])
 

@@ -12,8 +12,10 @@ from cyclopts import App, CycloptsError, Parameter
 from handful.errors import HandfulError
 
 COMMANDS = {
-    "fit": "Learn classes from a folder of class folders.",
+    "fit": "Learn classes from class folders, or from a table of labels.",
     "predict": "Classify photos with a model.",
+    "suggest": "Pick the photos of a pile that are most worth labelling.",
+    "sort": "Sort a pile of photos into class folders.",
     "evaluate": "Score a model on labelled photos.",
     "update": "Add, relabel or remove photos and classes.",
     "export": "Write a model as one ONNX file.",

@@ -1,10 +1,10 @@
 from pathlib import Path
 
-from handful.cli.options import Output
+from handful.cli.options import OutputFile
 from handful.embedding.weights import DEFAULT_BACKBONE
 
 
-def demo(*, output: Output = Path("demo.png"), backbone: str = DEFAULT_BACKBONE) -> None:
+def demo(*, output: OutputFile = Path("demo.png"), backbone: str = DEFAULT_BACKBONE) -> None:
     """Learn handwritten digits from five examples each, and draw the answers for new ones.
 
     Args:

@@ -1,10 +1,10 @@
 from pathlib import Path
 
-from handful.cli.options import Output
+from handful.cli.options import OutputFile
 from handful.model.archive import load
 
 
-def export(model: Path, /, *, output: Output) -> None:
+def export(model: Path, /, *, output: OutputFile) -> None:
     """Write one ONNX file that takes uint8 RGB pixels and gives the model's probabilities.
 
     Args:

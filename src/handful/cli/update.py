@@ -1,6 +1,7 @@
 from pathlib import Path
 
-from handful.data.folders import read_classes
+from handful.data.gathering import gather
+from handful.data.labelled import LabelledPhotos
 from handful.errors import HandfulError
 from handful.model import updating
 from handful.model.archive import load, save
@@ -13,6 +14,7 @@ def update(
     /,
     *,
     add: Path | None = None,
+    labels: Path | None = None,
     add_to: tuple[tuple[str, Path], ...] = (),
     relabel: tuple[tuple[str, str], ...] = (),
     remove: tuple[str, ...] = (),
@@ -22,7 +24,8 @@ def update(
 
     Args:
         model: A file from `handful fit`.
-        add: A folder of class folders, new or known.
+        add: A folder or zip of class folders, new or known; or of any layout, given --labels.
+        labels: A CSV, TSV or Excel table of those photos and their labels.
         add_to: CLASS PATH adds a photo, or a folder of photos, to a new or known class.
         relabel: PHOTO CLASS moves a photo, given by its name or its path, to another class.
         remove: A photo to forget, by its name or its path.
@@ -30,15 +33,22 @@ def update(
     """
     if not (add or add_to or relabel or remove or remove_class):
         raise HandfulError("nothing to change; see `handful update --help`")
-    additions = read_classes(add, at_least=1) if add else {}
-    for label, path in add_to:
-        additions.setdefault(label.rstrip("/"), []).append(path)
+    if labels and not add:
+        raise HandfulError("--labels is the table for the photos of --add; give those too")
+    examples = gather(add, labels, at_least=1).examples if add else []
+    if add_to:
+        names = [label.rstrip("/") for label, _ in add_to]
+        examples += gather([path for _, path in add_to], names, at_least=1).examples
     moves = {photo: label.rstrip("/") for photo, label in relabel}  # shells complete with a slash
     doomed = [name.rstrip("/") for name in remove_class]
     with sole_writer(model):
         before = load(model)
         after = updating.update(
-            before, add=additions, relabel=moves, remove=remove, remove_classes=doomed
+            before,
+            add=LabelledPhotos(examples),
+            relabel=moves,
+            remove=remove,
+            remove_classes=doomed,
         )
         save(after, model)
     print(describe_changes(before, after), describe_model(after), sep="\n")

@@ -12,7 +12,7 @@ from handful.data.files import CLUTTER, Kind, entries, in_zip, is_folder
 from handful.data.formats import SUFFIXES, UNSUPPORTED, is_image, not_read, unread_format
 from handful.data.images import Photo
 from handful.data.names import class_name, composed
-from handful.data.unchecked import SET_APART
+from handful.data.unchecked import SET_APART, only_checked
 from handful.data.zips import is_zip
 from handful.errors import HandfulError, some
 
@@ -86,7 +86,7 @@ def read_classes(folder: Path, at_least: int = 2) -> dict[str, list[Path]]:
         raise HandfulError(f"in {folder}, these classes have no photos: {some(empty)}")
     if len(classes) < at_least:
         raise HandfulError(f"{folder} has only the class {some(classes)}; it needs {at_least}")
-    return dict(sorted(filled.items()))
+    return only_checked(dict(sorted(filled.items())), folder)
 
 
 def refuse_splits(folder: Path) -> None:

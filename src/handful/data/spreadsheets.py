@@ -139,4 +139,6 @@ def _as_table(path: Path, grid: Grid, first_photo: int | None) -> Table:
                 "put quotes round a name that holds a comma"
             )
     rows = [(row + [""] * width)[:width] for row in grid[start:]]
+    # `suggest >> labels.csv` repeats the heading.
+    rows = [[""] * width if row == headings else row for row in rows]
     return Table(str(path), headings, rows, first_row=start + 1)

@@ -5,12 +5,16 @@ is moved to another class by hand no longer matches its record, and so counts as
 """
 
 import json
+import logging
 from collections.abc import Mapping
 from pathlib import Path
 
 from handful.data.files import open_file
+from handful.data.images import digest
 from handful.errors import HandfulError
 from handful.storage import write_atomically
+
+log = logging.getLogger(__name__)
 
 RECORD = ".unchecked"
 SET_APART = {"doubtful": "_doubtful", "unknown": "_unknown", "unreadable": "_unreadable"}
@@ -33,3 +37,20 @@ def read_unchecked(folder: Path) -> dict[str, str]:
 def write_unchecked(folder: Path, classes: Mapping[str, str]) -> None:
     """Call it before the photos arrive, so that a kill never leaves one unrecorded."""
     write_atomically(folder / RECORD, json.dumps(classes, indent=0).encode())
+
+
+def only_checked(classes: dict[str, list[Path]], folder: Path) -> dict[str, list[Path]]:
+    if not (unchecked := read_unchecked(folder)):
+        return classes
+    kept = {
+        name: [photo for photo in members if unchecked.get(digest(photo)) != name]
+        for name, members in classes.items()
+    }
+    if count := sum(map(len, classes.values())) - sum(map(len, kept.values())):
+        log.warning(
+            "Left out %d photos that a model filed and nobody checked. "
+            "Once you have checked them, delete %s.",
+            count,
+            folder / RECORD,
+        )
+    return {name: members for name, members in kept.items() if members}

@@ -11,9 +11,12 @@ from handful.task import Base, Fitted, Method, Support
 
 # No flips and no change of hue: in characters, signs and stains they change the class.
 AUGMENTATION = Augmentation(min_area=0.6, max_area=1.3, max_aspect=1.2, degrees=12, jitter=0.15)
-VIEW_WEIGHT = 1.5
+# benchmarks/constants.py shows what each of these is worth.
+VIEW_WEIGHT = 1.5  # views are milder than the changes between real photos, so they count for more
 BASE_WEIGHT = 50  # a whole base set counts as much as this many support photos
-LENGTH_PENALTY = 0.4
+LENGTH_PENALTY = 0.4  # a little under halfway, as chance makes every centre seem further out
+NOISE_CREDIT = 0.5  # half of what chance adds to a squared distance is half of a score
+MAX_NOISE_ROWS = 100
 
 
 class Discriminant(Method):
@@ -39,7 +42,7 @@ class Discriminant(Method):
         return Fitted(self.train(support))
 
     def train(self, support: Support) -> Head:
-        episodes = zip(support.features, support.targets, strict=True)
+        episodes = zip(support.features, support.weighted_targets, strict=True)
         return Head.concatenate([self._fit_one(*each, support.base) for each in episodes])
 
     def _fit_one(self, features: Floats, targets: Floats, base: Base | None) -> Head:
@@ -47,20 +50,32 @@ class Discriminant(Method):
         features, targets = features[:, real], targets[real]
         photos = features.mean(axis=0)
         centres = Support(photos[None, None], targets[None]).centroids()[0]
+        weights, labels, sizes = targets.sum(axis=1), targets.argmax(axis=1), targets.sum(axis=0)
+        residuals = photos - centres[labels]
         between_views = np.tensordot(VIEW_WEIGHT * _contrasts(len(features)), features, axes=1)
-        scatter = np.concatenate([photos - centres[targets.argmax(axis=1)], *between_views])
-        per_photo = _energy(scatter) / len(photos)
+        scatter = np.concatenate(np.sqrt(weights[:, None]) * [residuals, *between_views])
+        per_photo = _energy(scatter) / weights.sum()
         if base:
             factor = (BASE_WEIGHT * per_photo / _energy(base.scatter)) ** 0.5
             scatter = np.concatenate([scatter, factor * base.scatter])
 
         origin = centres.mean(axis=0)
         offsets = centres - origin
-        directions = _whiten(offsets, scatter, self.shrinkage * per_photo)
+        sampled = np.flatnonzero(sizes[labels] > 1.5)[:: 1 + len(labels) // MAX_NOISE_ROWS]
+        ridge = self.shrinkage * per_photo
+        whitened = _whiten(np.concatenate([offsets, residuals[sampled]]), scatter, ridge)
+        directions = whitened[: len(offsets)]
         # Unit directions keep a class with few photos, and so a noisy centre, in the running.
         lengths = np.sqrt(np.vecdot(directions, offsets).clip(min=1e-12))
         weight = directions / lengths[:, None]
-        return Head(weight[None], (-weight @ origin - LENGTH_PENALTY * lengths)[None])
+        bias = -weight @ origin - LENGTH_PENALTY * lengths
+        if len(sampled):
+            # The fewer its photos, the further chance puts a centre from new photos of its class.
+            energies = np.vecdot(whitened[len(offsets) :], residuals[sampled])
+            unseen = energies / (1 - weights[sampled] * energies / ridge).clip(min=0.01)
+            noise = np.mean(unseen / (1 - 1 / sizes[labels[sampled]])) / sizes
+            bias += NOISE_CREDIT * (noise - noise.mean()) / lengths
+        return Head(weight[None], bias[None])
 
 
 def _contrasts(views: int) -> Floats:

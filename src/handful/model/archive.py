@@ -8,8 +8,9 @@ from typing import Any, BinaryIO
 import numpy as np
 import safetensors.numpy
 
+from handful.data.labelled import LabelledPhotos
 from handful.embedding.embedder import OnnxEmbedder
-from handful.errors import HandfulError
+from handful.errors import HandfulError, some
 from handful.heads import SCORERS
 from handful.model.model import Model
 from handful.model.support_set import SupportPhoto, SupportSet
@@ -19,7 +20,7 @@ from handful.trust.assessment import Assessment, Outcome
 FORMAT = 2
 MANIFEST, ARRAYS, ENCODER = "handful.json", "arrays.safetensors", "encoder.onnx"
 PLAIN_FIELDS = ("method", "temperature", "threshold", "tuned", "related")
-HELD_OUT_FIELDS = ("guess", "confidence", "label_probability", "unknown")
+HELD_OUT_FIELDS = ("guess", "confidence", "label_probability", "unknown", "weight")
 
 
 def save(model: Model, path: str | Path) -> None:
@@ -62,6 +63,25 @@ def require_model_or_nothing(path: Path) -> None:
     require_writable(path, "a Handful model", lambda start: MANIFEST.encode() in start[:64])
 
 
+def require_no_loss(path: Path, photos: LabelledPhotos) -> None:
+    """Refuse to replace a model whose updates a fit on `photos` would undo."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            stored = _migrated(json.loads(archive.read(MANIFEST)))["photos"]
+    except Exception:  # there is none, or it is damaged
+        return
+    kept = {(example.digest, example.label) for example in photos.examples}
+    if lost := [
+        each["name"]
+        for each in stored
+        if each.get("updated") and (each["digest"], each["label"]) not in kept
+    ]:
+        raise HandfulError(
+            f"{path} has photos or labels from `update` that these photos lack: {some(lost, 3)}; "
+            "choose another output, or pass --force to lose them"
+        )
+
+
 def write_model(model: Model, file: Path | BinaryIO) -> None:
     support = model.support
     held_out = {
@@ -73,6 +93,7 @@ def write_model(model: Model, file: Path | BinaryIO) -> None:
         "classes": model.classes,
         "backbone": support.backbone,
         "head": model.head.kind,
+        "taught_share": model.assessment.taught_share,
         **{name: getattr(model, name) for name in PLAIN_FIELDS},
         "photos": [
             {
@@ -80,6 +101,8 @@ def write_model(model: Model, file: Path | BinaryIO) -> None:
                 "label": photo.label,
                 "digest": photo.digest,
                 "likeness": photo.perceptual_hash,
+                "group": photo.group,
+                "updated": photo.updated,
                 "held_out": held_out.get(photo.digest),
             }
             for photo in support.photos
@@ -97,9 +120,13 @@ def write_model(model: Model, file: Path | BinaryIO) -> None:
 
 
 def _migrated(manifest: dict[str, Any]) -> dict[str, Any]:
-    if manifest["format"] == 1:  # its one kind of head had the temperature folded in
-        return manifest | {"head": "linear", "temperature": 1}
-    return manifest
+    if manifest["format"] > 1:
+        return manifest
+    # Its one kind of head had the temperature folded in. Any photo may have come from `update`.
+    photos = [
+        each | {"group": None, "updated": not manifest["tuned"]} for each in manifest["photos"]
+    ]
+    return manifest | {"head": "linear", "temperature": 1, "taught_share": 1, "photos": photos}
 
 
 def _model(manifest: dict[str, Any], arrays_file: bytes, graph: bytes) -> Model:
@@ -108,7 +135,14 @@ def _model(manifest: dict[str, Any], arrays_file: bytes, graph: bytes) -> Model:
         manifest["backbone"],
         OnnxEmbedder(graph),
         tuple(
-            SupportPhoto(each["name"], each["label"], each["digest"], each["likeness"])
+            SupportPhoto(
+                each["name"],
+                each["label"],
+                each["digest"],
+                each["likeness"],
+                each["group"],
+                each["updated"],
+            )
             for each in photos
         ),
         arrays.pop("features"),
@@ -128,6 +162,6 @@ def _model(manifest: dict[str, Any], arrays_file: bytes, graph: bytes) -> Model:
     return Model(
         support=support,
         head=head,
-        assessment=Assessment(support.classes, outcomes),
+        assessment=Assessment(support.classes, outcomes, manifest["taught_share"]),
         **{name: manifest[name] for name in PLAIN_FIELDS},
     )

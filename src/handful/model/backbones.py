@@ -10,6 +10,7 @@ from handful.embedding.embedder import OnnxEmbedder
 from handful.embedding.weights import DEFAULT_BACKBONE, DINOV2, checksum
 from handful.errors import HandfulError
 from handful.extras import require_torch
+from handful.model.support_set import SupportSet
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +31,11 @@ def embedder_for(backbones: Backbones) -> OnnxEmbedder:
     from handful.embedding.graphs import joined  # onnx is slow to import
 
     return joined([first, *others])
+
+
+def empty_support(backbones: Backbones) -> SupportSet:
+    name = " + ".join(Path(each).name for each in listed(backbones))
+    return SupportSet.empty(name, embedder_for(backbones))
 
 
 def _graph(backbone: str | Path) -> bytes:

@@ -1,13 +1,11 @@
 """Fit a model to a user's photos."""
 
-from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from handful.data.gathering import gather, require_within_limits
-from handful.data.images import Photo
+from handful.data.gathering import Groups, Labels, Photos, gather, require_within_limits
 from handful.data.labelled import LabelledPhotos
 from handful.data.splits import read_domain, refuse_overlap, sketch
 from handful.embedding.store import features_of
@@ -15,9 +13,8 @@ from handful.embedding.weights import DEFAULT_BACKBONE
 from handful.errors import HandfulError
 from handful.methods import parse_method
 from handful.model.assembly import frozen_model
-from handful.model.backbones import Backbones, embedder_for, listed
+from handful.model.backbones import Backbones, empty_support, listed
 from handful.model.model import Model
-from handful.model.support_set import SupportSet
 from handful.task import Method, TuningMethod
 
 DEFAULT_METHOD, THOROUGH_METHOD = "discriminant", "fine-tune"
@@ -26,9 +23,10 @@ MIN_BASE_SAMPLE_PER_CLASS = 4
 
 
 def fit(
-    photos: Photo | Iterable[Photo] | LabelledPhotos,
-    labels: Iterable[object] | None = None,
+    photos: Photos | LabelledPhotos,
+    labels: Labels | None = None,
     *,
+    groups: Groups | None = None,
     method: str | Method | None = None,
     backbone: Backbones = DEFAULT_BACKBONE,
     thorough: bool = False,
@@ -37,8 +35,12 @@ def fit(
     """Learn classes from a few photos of each.
 
     Args:
-        photos: A folder of class folders; or paths, PIL images or arrays [height, width, 3].
-        labels: The class of each photo, unless their folders give it.
+        photos: A folder or zip; paths, PIL images or arrays [height, width, 3]; `{file: label}`;
+            a data frame; or a Hugging Face image data set.
+        labels: Unless class folders or `photos` give them: one for each photo, a table's path,
+            a data frame, `{file: label}`, or a column's name.
+        groups: In the same forms, what photos have in common, such as a part or a patient. A
+            group is never split between folds, and counts once in each class.
         method: A method other than the default, with any settings as in `tat:steps=40`.
         backbone: A timm model's name, a run from `handful pretrain`, or a folder of the default's
             weights. With several, their features are joined.
@@ -59,14 +61,12 @@ def fit(
     method, backbones = _checked(method, thorough, base), listed(backbone)
     if isinstance(method, TuningMethod) and len(backbones) > 1:
         raise HandfulError(f"{method.name} tunes one backbone, not {len(backbones)}")
-    given = photos if isinstance(photos, LabelledPhotos) else gather(photos, labels)
+    given = photos if isinstance(photos, LabelledPhotos) else gather(photos, labels, groups)
     base_photos = None if base is None else _sample_base(Path(base), given)
 
-    embedder = embedder_for(backbones)
-    support = SupportSet.empty(" + ".join(Path(each).name for each in backbones), embedder)
-    support = support.revised([], given.examples, method.support_views)
+    support = empty_support(backbones).revised([], given.examples, method.support_views)
     if base_photos:
-        features = features_of(base_photos.examples, embedder)[0].astype(np.float16)
+        features = features_of(base_photos.examples, support.embedder)[0].astype(np.float16)
         support = replace(support, base=(features, base_photos.labels))
     if not isinstance(method, TuningMethod):
         return frozen_model(support, method)

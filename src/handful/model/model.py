@@ -14,6 +14,7 @@ from handful.errors import UnreadableImageError
 from handful.heads import Floats, Scorer, nearest_similarity
 from handful.model.prediction import Neighbour, Prediction
 from handful.model.support_set import SupportPhoto, SupportSet
+from handful.storage import fingerprint
 from handful.trust.assessment import Assessment
 from handful.trust.calibration import probabilities
 from handful.trust.selection import Answers
@@ -58,6 +59,13 @@ class Model:
     def photos(self) -> tuple[SupportPhoto, ...]:
         """The name and label of each photo that it was fitted on."""
         return self.support.photos
+
+    @property
+    def fingerprint(self) -> str:
+        """Changes with anything that changes the answers."""
+        arrays = [each.tobytes() for each in self.head.arrays().values()]
+        network = self.support.embedder.fingerprint
+        return fingerprint(network, self.classes, arrays, self.temperature, self.threshold)
 
     def predict(self, photos: Photos) -> list[Prediction]:
         """Classify photos.

@@ -9,13 +9,17 @@ from typing import Self, TypeAlias
 import numpy as np
 import numpy.typing as npt
 
+from handful import cache
 from handful.data.augmentation import View
 from handful.data.labelled import Example
 from handful.data.parallel import stream_readable
 from handful.embedding.embedder import OnnxEmbedder
-from handful.embedding.store import features_of
+from handful.embedding.store import READING, features_of
 from handful.heads import Floats, Indices
-from handful.trust.copies import perceptual_hash
+from handful.storage import fingerprint
+from handful.trust.cross_validation import assign_folds
+from handful.trust.hashing import perceptual_hash
+from handful.trust.scenes import Likeness, Placed, group_numbers
 
 Halves: TypeAlias = npt.NDArray[np.float16]
 
@@ -29,6 +33,10 @@ class SupportPhoto:
     """Of the file's content."""
     perceptual_hash: str
     """To know its copies by."""
+    group: str | None = None
+    """A fingerprint of the group that the user gave it, which may be a patient's name."""
+    updated: bool = False
+    """Whether `update` added or relabelled it, so that no folder may have it as it is here."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,15 +64,14 @@ class SupportSet:
             digests = [example.digest for example in unseen]
             fresh = features_of(unseen, self.embedder, views).astype(np.float16)
             features.update(zip(digests, fresh.swapaxes(0, 1), strict=True))
-            hashed = stream_readable(lambda example: perceptual_hash(example.photo), unseen)
+            hashed = hashes_of(unseen)
             hashes.update(zip(digests, hashed, strict=True))
 
-        photos, names = list(kept), [example.short_name for example in added]
-        uses = Counter([*names, *(photo.name for photo in photos)])
-        for name, example in zip(names, added, strict=True):
-            unique = name if uses[name] == 1 else f"{name}#{example.digest[:6]}"
+        photos = list(kept)
+        names = unique_names(added, taken=[photo.name for photo in photos])
+        for name, each in zip(names, added, strict=True):
             photos.append(
-                SupportPhoto(unique, example.label, example.digest, hashes[example.digest])
+                SupportPhoto(name, each.label, each.digest, hashes[each.digest], group_key(each))
             )
         photos.sort(key=lambda photo: (photo.label, photo.digest))
         stacked = np.stack([features[photo.digest] for photo in photos], axis=1)
@@ -84,3 +91,47 @@ class SupportSet:
     def originals(self) -> Floats:
         """The features [S, D] of the photos themselves, without their other views."""
         return self.features[0].astype(np.float32)
+
+    @cached_property
+    def likeness(self) -> Likeness:
+        return Likeness(self.features, self._hashes, self.labels)
+
+    @cached_property
+    def scenes(self) -> Indices:
+        """For each photo, the row of the first photo of its class that shows its scene."""
+        return self.likeness.scenes(self.placed(), self._groups)
+
+    def placed(self, share: float = 1) -> Placed:
+        return self.likeness.place(self.originals, self._hashes, self.labels, share)
+
+    def folds(self, count: int) -> Indices:
+        return assign_folds(self.labels, self.scenes, group_numbers(self._groups), count)
+
+    @property
+    def _hashes(self) -> list[str]:
+        return [photo.perceptual_hash for photo in self.photos]
+
+    @property
+    def _groups(self) -> list[str | None]:
+        return [photo.group for photo in self.photos]
+
+
+def unique_names(examples: Sequence[Example], taken: Iterable[str] = ()) -> list[str]:
+    names = [example.short_name for example in examples]
+    uses = Counter([*names, *taken])
+    return [
+        name if uses[name] == 1 else f"{name}#{example.digest[:6]}"
+        for name, example in zip(names, examples, strict=True)
+    ]
+
+
+def hashes_of(examples: Sequence[Example]) -> list[str]:
+    def hashed(example: Example) -> str:
+        entry = cache.entry("photos", "hash", READING, example.digest)
+        return cache.remembered(entry, lambda: perceptual_hash(example.photo).encode()).decode()
+
+    return list(stream_readable(hashed, examples))
+
+
+def group_key(example: Example) -> str | None:
+    return example.group and fingerprint("group", example.group)[:16]

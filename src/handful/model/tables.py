@@ -1,8 +1,9 @@
-"""Predictions as CSV and as JSON, written as they arrive."""
+"""Answers as CSV and as JSON, written as they arrive."""
 
 import csv
+import io
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TextIO
 
 from handful.model.prediction import Prediction
@@ -11,12 +12,13 @@ COLUMNS = ("path", "label", "best_guess", "confidence", "status")
 
 
 def write_csv(predictions: Iterable[Prediction], file: TextIO) -> None:
-    writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(COLUMNS)
-    for each in predictions:
-        names = (_as_text(name or "") for name in (each.path, each.label, each.best_guess))
-        confidence = "" if each.confidence is None else f"{each.confidence:.4f}"
-        writer.writerow([*names, confidence, each.status])
+    write_table(map(vars, predictions), COLUMNS, file)
+
+
+def write_table(rows: Iterable[Mapping[str, object]], columns: Sequence[str], file: TextIO) -> None:
+    file.write(_line(columns))
+    for row in rows:
+        file.write(_line(_cell(row.get(column)) for column in columns))
         file.flush()
 
 
@@ -28,6 +30,14 @@ def write_json(predictions: Iterable[Prediction], file: TextIO) -> None:
     file.write("\n]\n")
 
 
-def _as_text(cell: str) -> str:
-    """A leading apostrophe stops a spreadsheet from running a name as a formula."""
-    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+def _line(cells: Iterable[str]) -> str:
+    csv.writer(line := io.StringIO()).writerow(cells)  # it quotes a CR only if its lines end in one
+    return line.getvalue().removesuffix("\r\n") + "\n"
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.4f}"
+    text = "" if value is None else str(value)
+    # A leading apostrophe stops a spreadsheet from running a name as a formula.
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -9,7 +9,7 @@ import numpy as np
 from handful.data.labelled import LabelledPhotos
 from handful.heads import Floats, Mask, Scorer
 from handful.methods.discriminant import Discriminant
-from handful.model.assembly import as_task, assemble, frozen_model, frozen_scores, scenes_of
+from handful.model.assembly import as_task, assemble, frozen_model, frozen_scores
 from handful.model.model import Model
 from handful.model.support_set import SupportSet
 from handful.nn.activations import Activations, SupportImages
@@ -55,7 +55,7 @@ def tuned_model(
         head, tuned, _ = tune(kept)
         return head, tuned.originals
 
-    held_out = cross_validate(fold, support.labels, scenes_of(support), FOLDS)
+    held_out = cross_validate(fold, support.labels, support.scenes, support.folds(FOLDS))
     if must_help:
         default = Discriminant()
         blank = replace(SupportSet.empty(support.backbone, support.embedder), base=support.base)
@@ -88,6 +88,6 @@ def _does_no_harm(tuned: FoldScores, untuned: FoldScores) -> bool:
 def _expected_accuracy(held_out: FoldScores) -> float:
     """The mean calibrated probability of the right class, which is steadier than a count."""
     labels = held_out.labels
-    chances = probabilities(held_out.scores, best_temperature(held_out.scores, labels))
+    chances = probabilities(held_out.scores, best_temperature(held_out))
     right = chances[np.arange(len(labels)), labels]
-    return float(np.average(right, weights=1 / np.bincount(labels)[labels]))
+    return float(right @ held_out.balanced_weights)

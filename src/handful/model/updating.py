@@ -3,22 +3,29 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeAlias
 
-from handful.data.folders import class_name, expand
-from handful.data.gathering import gather, label_text, require_within_limits
-from handful.data.images import Photo, digest, name_of
+from handful.data.containers import Photos, as_photos
+from handful.data.gathering import Groups, Labels, gather, require_within_limits
+from handful.data.images import digest, name_of
 from handful.data.labelled import LabelledPhotos
+from handful.data.names import class_name, label_text, require_distinct_names
+from handful.data.tables import looks_like_photo
 from handful.errors import HandfulError, some
 from handful.methods import parse_method
 from handful.model.assembly import frozen_model
 from handful.model.model import Model
 from handful.model.support_set import SupportPhoto
 
+Additions: TypeAlias = Photos | Mapping[str, Photos] | LabelledPhotos
+
 
 def update(
     model: Model,
     *,
-    add: str | Path | Mapping[str, Photo | Iterable[Photo]] | None = None,
+    add: Additions | None = None,
+    labels: Labels | None = None,
+    groups: Groups | None = None,
     relabel: Mapping[str, str] | None = None,
     remove: Iterable[str] = (),
     remove_classes: Iterable[str] = (),
@@ -29,7 +36,10 @@ def update(
     is given by its name in the model, by its file name if that is unique, or by its path.
 
     Args:
-        add: A folder of class folders, or the photos for each class, new or known.
+        add: The photos for each class, new or known, as `{class: photos}`; or labelled photos as
+            `handful.fit` takes them.
+        labels: Those of `add`, as for `handful.fit`.
+        groups: The same.
         relabel: The right class of each of some photos.
         remove: Photos to forget.
         remove_classes: Classes to forget, with their photos.
@@ -50,7 +60,7 @@ def update(
 
     for reference, label in (relabel or {}).items():
         photo = _find(model.photos, reference)
-        photos[photo.digest] = replace(photo, label=label_text(label))
+        photos[photo.digest] = replace(photo, label=label_text(label), updated=True)
     for reference in _listed(remove):
         photos.pop(_find(model.photos, reference).digest, None)
     for name in map(label_text, _listed(remove_classes)):
@@ -58,21 +68,33 @@ def update(
             raise HandfulError(f"the model has no class '{name}' (classes: {some(model.classes)})")
         photos = {key: photo for key, photo in photos.items() if photo.label != name}
 
-    new = _new_photos(add, photos) if add else LabelledPhotos([])
-    require_within_limits([each.label for each in (*photos.values(), *new.examples)])
+    if add is None and (labels is not None or groups is not None):
+        raise HandfulError("labels and groups are those of the photos to add; give those too")
+    new = _unseen(_labelled([] if add is None else add, labels, groups), photos)
+    names = [each.label for each in photos.values()] + [each.label for each in new.examples]
+    require_within_limits(names)
+    if set(names) - set(model.classes):
+        require_distinct_names(names)
     method = parse_method(model.method)
     support = model.support.revised(photos.values(), new.examples, method.support_views)
-    return frozen_model(support, method)
+    marked = (
+        replace(each, updated=each.updated or each.digest not in photos) for each in support.photos
+    )
+    return frozen_model(replace(support, photos=tuple(marked)), method)
 
 
-def _new_photos(
-    add: str | Path | Mapping[str, Photo | Iterable[Photo]], present: Mapping[str, SupportPhoto]
-) -> LabelledPhotos:
-    if isinstance(add, Mapping):
-        pairs = [(photo, label) for label, photos in add.items() for photo in expand(photos)]
-        given = gather([photo for photo, _ in pairs], [label for _, label in pairs], at_least=1)
-    else:
-        given = gather(add, at_least=1)
+def _labelled(add: Additions, labels: Labels | None, groups: Groups | None) -> LabelledPhotos:
+    if isinstance(add, LabelledPhotos):
+        return add
+    if isinstance(add, Mapping) and not all(map(looks_like_photo, add)):
+        pairs = [(photo, label) for label, photos in add.items() for photo in as_photos(photos)]
+        add, labels = [photo for photo, _ in pairs], [label for _, label in pairs]
+    if isinstance(add, list | Mapping) and not add:
+        return LabelledPhotos([])
+    return gather(add, labels, groups, at_least=1)
+
+
+def _unseen(given: LabelledPhotos, present: Mapping[str, SupportPhoto]) -> LabelledPhotos:
     for new in given.examples:
         if (old := present.get(new.digest)) and old.label != new.label:
             raise HandfulError(

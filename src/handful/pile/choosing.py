@@ -1,5 +1,7 @@
 """Which photos of a pile are most worth a label."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from handful.heads import Floats
@@ -7,7 +9,9 @@ from handful.model.model import Model
 from handful.pile.grouping import like_groups
 
 
-def worth_labelling(features: Floats, count: int, model: Model | None = None) -> list[int]:
+def worth_labelling(
+    features: Floats, count: int, model: Model | None = None, labelled: Sequence[int] = ()
+) -> list[int]:
     """Rows of `features`, best first. `model` is fitted on the labels so far, if they make one."""
     if model is None:
         return [int(group[0]) for group in like_groups(features, count)]

@@ -47,7 +47,7 @@ def write_fit_report(
         photos,
         verdict=text.verdict(assessment),
         notes=[
-            f"{len(model.classes)} classes, {len(model.photos)} photos.",
+            text.contents(model),
             *text.caveats(model, assessment),
         ],
         points=embedding_map(model.support.originals, model.photos),
@@ -77,6 +77,7 @@ def _write(path: Path, assessment: Assessment, photos: LabelledPhotos, **content
     page = environment.get_template("page.html").render(
         assessment=assessment,
         matrix_classes=sorted(shown),
+        trade_off=text.trade_off(assessment),
         max_thumbnails=MAX_THUMBNAILS,
         picture=lambda outcome: _inline(sources[outcome.digest]),
         wrong={each.name for each in assessment.mistakes},

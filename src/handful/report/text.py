@@ -1,53 +1,76 @@
 """What the commands say about a model, in plain words."""
 
+from pathlib import Path
+
+from handful.data.unchecked import SET_APART
 from handful.errors import some
 from handful.model.evaluation import Evaluation
 from handful.model.model import Model
+from handful.pile.sorting import Sorting
 from handful.trust.assessment import Assessment
 
 LISTED = 5
 MAX_MATRIX_CLASSES = 20
 
 
+def contents(model: Model) -> str:
+    photos, scenes = len(model.photos), len(set(model.support.scenes))
+    grouped = f", {scenes} scenes" if scenes < photos else ""
+    return f"{len(model.classes)} classes, {photos} photos{grouped}."
+
+
 def verdict(assessment: Assessment) -> str:
     """The expected accuracy of a model, from cross-validation on its own photos."""
     if len(assessment.counts) < 2:
-        return "Accuracy cannot be measured: that takes two classes with two distinct photos each."
+        return "Accuracy cannot be measured: that takes two classes with two distinct scenes each."
     return f"Expected accuracy: {assessment.balanced_accuracy}."
 
 
 def caveats(model: Model, assessment: Assessment) -> list[str]:
+    notes = []
+    if repeats := [
+        f"{model.photos[row].name} with {model.photos[first].name}"
+        for row, first in enumerate(model.support.scenes)
+        if first != row
+    ]:
+        notes.append(f"Photos of one scene or group count once, such as {some(repeats[:2])}.")
     if not assessment.outcomes:
         return [
-            "Confidence is not calibrated either, and no photo will be called unknown. "
-            "Add a second photo to each class."
+            *notes,
+            'There is one scene a class, so confidence and "none of these" are rough guesses. '
+            "Add another subject, place or angle to each class.",
         ]
-    notes = []
     if assessment.unmeasured:
-        notes.append(f"Unmeasured, with one distinct photo: {some(assessment.unmeasured)}.")
-    scored = {each.digest for each in assessment.outcomes}
-    if copies := [
-        each.name
-        for each in model.photos
-        if assessment.counts[each.label] and each.digest not in scored
-    ]:
-        notes.append(f"Not counted, as near copies of other photos: {some(copies, 3)}.")
+        notes.append(f"Unmeasured, with one scene: {some(assessment.unmeasured)}.")
+    if unlearnt := assessment.unlearnt:
+        figures = assessment.per_class
+        recalls = some(f"{name} ({figures[name].recall:.0%} recognised)" for name in unlearnt)
+        notes.append(f"Not learnt yet, so add photos or merge them: {recalls}.")
     if assessment.unknown:
         names = some((each.name for each in assessment.unknown), 3)
         notes.append(f"Least like the other photos, so check that they belong: {names}.")
     return notes
 
 
+def trade_off(assessment: Assessment) -> list[str]:
+    distinct = {each.answered: each for each in reversed(assessment.trade_off)}
+    return [
+        (f"from {each.confidence:.0%} confidence" if each.confidence else "at any confidence")
+        + f", {each.answered:.0%} are answered and {each.right.value:.0%} of those are right"
+        for each in reversed(distinct.values())
+    ]
+
+
 def describe_model(model: Model) -> str:
     assessment = model.assessment
-    lines = [f"{len(model.classes)} classes, {len(model.photos)} photos."]
+    lines = [contents(model)]
     lines += [verdict(assessment), *caveats(model, assessment)]
     lines += _section(
         "Related base classes:",
         [f"{name}: {', '.join(bases)}" for name, bases in model.related.items()],
         limit=len(model.related),
     )
-    lines += _confused(assessment)
+    lines += _trade_off(assessment) + _confused(assessment)
     lines += _section(
         "Worth a look, as they may be mislabelled:",
         [
@@ -78,7 +101,9 @@ def describe_changes(before: Model, after: Model) -> str:
 
 
 def evaluation_verdict(result: Evaluation) -> str:
-    return f"Accuracy: {result.assessment.accuracy} on {len(result.assessment.outcomes)} photos."
+    photos, scenes = len(result.assessment.outcomes), round(sum(result.assessment.scenes.values()))
+    grouped = f" of {scenes} scenes" if scenes < photos else ""
+    return f"Accuracy: {result.assessment.accuracy} on {photos} photo{'s' * (photos > 1)}{grouped}."
 
 
 def evaluation_notes(result: Evaluation) -> list[str]:
@@ -87,14 +112,23 @@ def evaluation_notes(result: Evaluation) -> list[str]:
         f"Called unknown, but scored by their best guess: {len(result.assessment.unknown)}.",
     ]
     if result.fitted_on:
-        notes.append(f"Left out, as the model was fitted on them: {len(result.fitted_on)}.")
-    if result.copies:
-        notes.append(f"Left out, as near copies of other photos: {len(result.copies)}.")
+        pairs = (
+            name if name == twin else f"{name} (like {twin})"
+            for name, twin in result.twins.items()
+        )
+        notes.append(
+            f"Left out {len(result.fitted_on)} that the model was fitted on: {some(pairs)}."
+        )
     if result.other_classes:
         notes.append(
             f"Left out, as the model lacks their classes ({some(result.other_classes)}): "
             f"{result.other_photos}, of which {result.others_called_unknown} were called unknown."
         )
+        notes += [
+            f"{name} was taken for {some(f'{guess} ({n})' for guess, n in guesses.items())}."
+            for name, guesses in list(result.others_taken_for.items())[:LISTED]
+            if guesses
+        ]
     return notes
 
 
@@ -115,7 +149,26 @@ def describe_evaluation(result: Evaluation) -> str:
         counts = "".join(f"{assessment.confusion[name, guess] or '.':>5}" for guess in matrix)
         row = f"{number:>4} {name:{width}} {figures.photos:>6} {recall:>6} {precision:>9}"
         lines.append(f"{row}       {counts}".rstrip())
-    return "\n".join(lines + _confused(assessment))
+    return "\n".join(lines + _trade_off(assessment) + _confused(assessment))
+
+
+def describe_sorting(result: Sorting, output: Path) -> str:
+    counts, total = result.counts, len(result.photos)
+    width, filed = max(map(len, counts)), sum(photo.status == "ok" for photo in result.photos)
+    order = sorted(counts, key=lambda name: name in SET_APART.values())
+    lines = [f"{name:{width}} {counts[name]:>7,}" for name in order]
+    verb = "Filed" if result.table else "Would file"
+    lines.append(
+        f"{verb} {filed:,} of {total:,} photos by class in {output}; the rest are set apart."
+    )
+    if result.table:
+        lines.append(f"The answers are in {result.table}.")
+    return "\n".join(filter(None, [*lines, result.caveat]))
+
+
+def _trade_off(assessment: Assessment) -> list[str]:
+    lines = trade_off(assessment) if len(assessment.counts) > 1 and assessment.mistakes else []
+    return _section("If doubtful photos are left for you to check:", lines if lines[1:] else [])
 
 
 def _confused(assessment: Assessment) -> list[str]:

@@ -1,13 +1,14 @@
 """How well a model does on labelled photos that it has not seen."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from statistics import NormalDist, fmean
 from typing import Any
 
 LEVEL = 0.9
+CONFIDENCE_BARS = (0, 0.5, 0.7, 0.9, 0.97)
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,12 @@ class Outcome:
     confidence: float
     label_probability: float
     unknown: bool
+    weight: float = 1
+    """Its share of its scene."""
+
+    @property
+    def right(self) -> bool:
+        return self.guess == self.label
 
 
 @dataclass(frozen=True)
@@ -54,6 +61,15 @@ class ClassFigures:
     photos: int
     recall: float | None
     precision: float | None
+
+
+@dataclass(frozen=True)
+class Cutoff:
+    """The share of photos that are known and at least this confident, and how many are right."""
+
+    confidence: float
+    answered: float
+    right: Accuracy
 
 
 class Assessment:
@@ -65,6 +81,8 @@ class Assessment:
     Attributes:
         outcomes: What was made of each photo.
         confusion: The number of photos for each pair of a label and a guess.
+        scenes: The number of distinct scenes in each class. A scene counts once in every share.
+        taught_share: How much of each class the models that were scored had learnt from.
 
     Example:
         >>> print(model.assessment.balanced_accuracy)
@@ -72,8 +90,15 @@ class Assessment:
         ...     print(photo.name, "looks like", photo.guess)
     """
 
-    def __init__(self, classes: Iterable[str], outcomes: Iterable[Outcome]) -> None:
+    def __init__(
+        self, classes: Iterable[str], outcomes: Iterable[Outcome], taught_share: float = 1
+    ) -> None:
         self.classes, self.outcomes = tuple(classes), list(outcomes)
+        self.taught_share = taught_share
+        self.scenes, self._right = defaultdict[str, float](float), defaultdict[str, float](float)
+        for outcome in self.outcomes:
+            self.scenes[outcome.label] += outcome.weight
+            self._right[outcome.label] += outcome.weight * outcome.right
         self.confusion = Counter((outcome.label, outcome.guess) for outcome in self.outcomes)
         self.counts = Counter(outcome.label for outcome in self.outcomes)
 
@@ -83,17 +108,22 @@ class Assessment:
     @property
     def accuracy(self) -> Accuracy | None:
         """The share of the photos that were guessed right. None if there are none."""
-        count = len(self.outcomes)
-        return Accuracy.of(1 - len(self.mistakes) / count, count) if count else None
+        count = sum(self.scenes.values())
+        return self._estimate(sum(self._right.values()) / count, count) if count else None
 
     @property
     def balanced_accuracy(self) -> Accuracy | None:
         """The mean over classes, so that a large class cannot hide a small one."""
         if not self.outcomes:
             return None
-        recall = fmean(self.confusion[name, name] / count for name, count in self.counts.items())
-        effective_count = len(self.counts) / fmean(1 / count for count in self.counts.values())
-        return Accuracy.of(recall, effective_count)
+        recall = fmean(self._right[name] / self.scenes[name] for name in self.counts)
+        effective_count = len(self.counts) / fmean(1 / self.scenes[name] for name in self.counts)
+        return self._estimate(recall, effective_count)
+
+    def _estimate(self, share: float, count: float) -> Accuracy:
+        """With all its photos the model may do better, but errors fall no faster than they grow."""
+        found = Accuracy.of(share, count)
+        return replace(found, high=1 - (1 - found.high) * self.taught_share)
 
     @property
     def unmeasured(self) -> list[str]:
@@ -101,13 +131,15 @@ class Assessment:
 
     @property
     def per_class(self) -> dict[str, ClassFigures]:
-        guessed = Counter(outcome.guess for outcome in self.outcomes)
+        guessed = defaultdict[str, float](float)
+        for outcome in self.outcomes:
+            guessed[outcome.guess] += outcome.weight
 
-        def share(name: str, counts: Counter[str]) -> float | None:
-            return self.confusion[name, name] / counts[name] if counts[name] else None
+        def share(name: str, totals: dict[str, float]) -> float | None:
+            return self._right.get(name, 0) / totals[name] if name in totals else None
 
         return {
-            name: ClassFigures(self.counts[name], share(name, self.counts), share(name, guessed))
+            name: ClassFigures(self.counts[name], share(name, self.scenes), share(name, guessed))
             for name in self.classes
         }
 
@@ -120,13 +152,42 @@ class Assessment:
     @property
     def mistakes(self) -> list[Outcome]:
         """Those that the model is surest of come first."""
-        wrong = (outcome for outcome in self.outcomes if outcome.guess != outcome.label)
+        wrong = (outcome for outcome in self.outcomes if not outcome.right)
         return sorted(wrong, key=lambda outcome: outcome.label_probability / outcome.confidence)
 
     @property
+    def unlearnt(self) -> list[str]:
+        """The classes whose own photos are recognised little more often than by chance."""
+        bar = min(1 / 2, max(1 / 4, 1.5 / len(self.classes)))
+        return [name for name in self.counts if self._right[name] < bar * self.scenes[name] - 1e-6]
+
+    @property
     def suspects(self) -> list[Outcome]:
-        """The photos that look mislabelled: another class is over three times as likely."""
-        return [each for each in self.mistakes if each.confidence > 3 * each.label_probability]
+        """The photos that look mislabelled: another class is over three times as likely.
+
+        In a class that has not been learnt, a mistake is no sign of a wrong label.
+        """
+        unlearnt = set(self.unlearnt)
+        return [
+            each
+            for each in self.mistakes
+            if each.confidence > 3 * each.label_probability and each.label not in unlearnt
+        ]
+
+    @property
+    def trade_off(self) -> list[Cutoff]:
+        """What answering only the surest photos gives, for each of a few bars on confidence."""
+        known, total = (
+            [each for each in self.outcomes if not each.unknown],
+            sum(self.scenes.values()),
+        )
+        cutoffs = []
+        for bar in CONFIDENCE_BARS:
+            if sure := [each for each in known if each.confidence >= bar]:
+                count = sum(each.weight for each in sure)
+                right = sum(each.weight * each.right for each in sure)
+                cutoffs.append(Cutoff(bar, count / total, Accuracy.of(right / count, count)))
+        return cutoffs
 
     @property
     def unknown(self) -> list[Outcome]:
@@ -136,6 +197,7 @@ class Assessment:
         accuracy, balanced = self.accuracy, self.balanced_accuracy
         return {
             "photos": len(self.outcomes),
+            "scenes": round(sum(self.scenes.values())),
             "accuracy": accuracy and accuracy.value,
             "interval": accuracy and [accuracy.low, accuracy.high],
             "balanced_accuracy": balanced and balanced.value,
@@ -143,6 +205,8 @@ class Assessment:
             "called_unknown": len(self.unknown),
             "classes": self.classes,
             "per_class": {name: vars(figures) for name, figures in self.per_class.items()},
+            "unlearnt": self.unlearnt,
+            "trade_off": [asdict(each) for each in self.trade_off],
             "confusion": [[self.confusion[a, b] for b in self.classes] for a in self.classes],
             "mistakes": [vars(outcome) for outcome in self.mistakes],
         }

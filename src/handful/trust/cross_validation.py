@@ -1,4 +1,4 @@
-"""Score each support photo with a model that has seen no view and no copy of it."""
+"""Score each support photo with a model that has seen nothing of its scene or its group."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,47 +6,71 @@ from dataclasses import dataclass
 import numpy as np
 
 from handful.heads import Floats, Indices, Mask, Scorer, nearest_similarity
+from handful.trust.scenes import scene_weights
 
 FOLDS = 5
+NEVER = -1
 
 
 @dataclass(frozen=True)
 class FoldScores:
-    """The photos that count: not copies, and not those that are alone in their class."""
+    """Of the photos that could be held out: those of classes with more than one scene."""
 
     rows: Indices
     labels: Indices
+    weights: Floats
+    """Each photo's share of its scene."""
     scores: Floats
     """[len(rows), N]"""
     similarity: Floats
     """To the nearest photo that the model was fitted on."""
+    taught_share: float
+    """How much of a photo's class its model learnt from, on average."""
+
+    @property
+    def balanced_weights(self) -> Floats:
+        """They sum to 1, equally over the classes, and equally over the scenes of each."""
+        shares = self.weights / np.bincount(self.labels, self.weights)[self.labels]
+        return shares / shares.sum()
 
 
 def cross_validate(
-    learn: Callable[[Mask], tuple[Scorer, Floats]], labels: Indices, first: Indices, count: int
+    learn: Callable[[Mask], tuple[Scorer, Floats]], labels: Indices, scenes: Indices, folds: Indices
 ) -> FoldScores:
-    """`learn` fits the photos that it is to keep, and gives a head with every photo's features.
-
-    `first` gives, for each photo, the row of the photo that it is a copy of, or its own.
-    """
-    folds = _assign_folds(labels, first, count)
+    """`learn` fits the photos that it is to keep, and gives a head with every photo's features."""
+    weights, rows = scene_weights(scenes), np.flatnonzero(folds != NEVER)
     scores = np.zeros((len(labels), labels.max() + 1), np.float32)
-    similarity = np.zeros(len(labels), np.float32)
-    for fold in np.unique(folds[folds >= 0]):
+    similarity, taught = np.zeros((2, len(labels)), np.float32)
+    for fold in np.unique(folds[rows]):
         out = folds == fold
         head, features = learn(~out)
         scores[out] = head(features[None, out])[0]
         similarity[out] = nearest_similarity(features[out], features[~out])
-    rows = np.flatnonzero((folds >= 0) & (first == np.arange(len(first))))
-    return FoldScores(rows, labels[rows], scores[rows], similarity[rows])
+        taught[out] = (np.bincount(labels, weights * ~out) / np.bincount(labels, weights))[
+            labels[out]
+        ]
+    share = float(np.average(taught[rows], weights=weights[rows])) if len(rows) else 1
+    return FoldScores(rows, labels[rows], weights[rows], scores[rows], similarity[rows], share)
 
 
-def _assign_folds(labels: Indices, first: Indices, count: int) -> Indices:
-    """Each photo's fold, or -1 if its class cannot spare it. Classes spread evenly over folds."""
-    folds = np.full(len(labels), -1)
-    for label in np.unique(labels):
-        rows = np.flatnonzero(labels == label)
-        distinct, position = np.unique(first[rows], return_inverse=True)
-        if len(distinct) > 1:
-            folds[rows] = position % count
+def assign_folds(labels: Indices, scenes: Indices, groups: Indices, count: int = FOLDS) -> Indices:
+    """Each photo's fold, or `NEVER` if its class cannot spare it. Classes spread evenly.
+
+    A group, which is any number but 0, has one fold even if it runs through several classes.
+    """
+    group_of_scene = np.zeros(len(scenes), np.intp)
+    np.maximum.at(group_of_scene, scenes, groups)
+    units = np.where(group_of_scene[scenes] > 0, -group_of_scene[scenes], scenes)
+    fold_of: dict[int, int] = {}
+    folds = np.full(len(labels), NEVER)
+    classes = [np.flatnonzero(labels == label) for label in np.unique(labels)]
+    for rows in sorted(classes, key=lambda rows: len(set(units[rows]))):  # the fewest choices first
+        own = list(dict.fromkeys(units[rows].tolist()))
+        loads = np.bincount([fold_of[unit] for unit in own if unit in fold_of], minlength=count)
+        for unit in own:
+            if unit not in fold_of:
+                fold_of[unit] = int(loads.argmin())
+                loads[fold_of[unit]] += 1
+        if np.count_nonzero(loads) > 1:
+            folds[rows] = [fold_of[unit] for unit in units[rows].tolist()]
     return folds

@@ -1,0 +1,65 @@
+"""Suggest the photos of a pile to label next."""
+
+import logging
+from pathlib import Path
+
+from handful.data.folders import every_photo_in
+from handful.data.gathering import Labels, gather
+from handful.data.labelled import LabelledPhotos
+from handful.embedding.weights import DEFAULT_BACKBONE
+from handful.errors import HandfulError, some
+from handful.methods.discriminant import Discriminant
+from handful.model.assembly import frozen_model
+from handful.model.backbones import Backbones, empty_support
+from handful.pile.choosing import worth_labelling
+from handful.pile.reading import known_digest, read_pile
+
+log = logging.getLogger(__name__)
+
+DEFAULT_COUNT = 12
+
+
+def suggest(
+    pile: str | Path,
+    labels: Labels | None = None,
+    count: int = DEFAULT_COUNT,
+    *,
+    backbone: Backbones = DEFAULT_BACKBONE,
+) -> list[Path]:
+    """The photos of a pile that are most worth labelling next, best first.
+
+    With no labels they are typical photos from across the pile. Later they are doubtful ones, and
+    ones unlike every class. None is labelled already, and no two show one scene, so there can be
+    fewer than `count`.
+
+    Args:
+        pile: A folder or zip of photos, at any depth.
+        labels: Those so far: a table's path, a data frame or `{file: label}`.
+        count: How many to suggest.
+        backbone: As for `handful.fit`.
+
+    Raises:
+        HandfulError: The pile holds no readable photo, or a label matches none of its photos.
+
+    Example:
+        >>> labels = {path: input(f"What is {path}? ") for path in handful.suggest("pile/")}
+        >>> more = handful.suggest("pile/", labels)
+    """
+    if count < 1:
+        raise HandfulError(f"count must be at least 1, not {count}")
+    if not (paths := list(every_photo_in(Path(pile)))):
+        raise HandfulError(f"{pile} holds no photos")
+    given = LabelledPhotos([]) if labels is None else gather(pile, labels, at_least=0)
+    support, method = empty_support(backbone), Discriminant()
+    found = read_pile(paths, support.embedder)
+    if not found.photos:
+        raise HandfulError(f"cannot read {some(found.errors.values())}")
+    if found.errors:
+        log.warning("Passed over, as they cannot be read: %s", some(found.errors))
+
+    labelled = {example.digest for example in given.examples}
+    done = [row for row, path in enumerate(found.photos) if known_digest(path) in labelled]
+    model = None
+    if len(given.classes) > 1:
+        model = frozen_model(support.revised([], given.examples, method.support_views), method)
+    return [found.photos[row] for row in worth_labelling(found.features, count, model, done)]

@@ -1,0 +1,32 @@
+"""How unlike every support photo a photo must be to be called "none of these"."""
+
+import numpy as np
+
+from handful.trust.cross_validation import FoldScores
+
+FALSE_UNKNOWN_RATE = 0.04
+# In yardsticks (see `scenes`), as measured over twelve kinds of task:
+USUAL_REACH = 3  # what holds nearly all new photos of a class
+LEAST_REACH = 2.2  # what holds most of them, so look-alikes that were missed cannot shut them out
+USUAL_REACH_WEIGHT = 6  # in scenes
+
+
+def rejection_threshold(held_out: FoldScores, yardstick: float) -> float:
+    """The similarity that a new photo of a known class falls below about 4% of the time."""
+    reach, scenes = USUAL_REACH * yardstick, held_out.weights.sum()
+    if scenes:
+        trust = scenes / (scenes + USUAL_REACH_WEIGHT)
+        reach = _measured_reach(held_out) ** trust * reach ** (1 - trust)
+    return float(1 - max(reach, LEAST_REACH * yardstick))
+
+
+def _measured_reach(held_out: FoldScores) -> float:
+    distances, weights = (1 - held_out.similarity).clip(min=0), held_out.balanced_weights
+
+    def quantile(share: float) -> float:
+        return float(np.quantile(distances, share, weights=weights, method="inverted_cdf"))
+
+    # A stray photo among the support must not set the bar for what is normal.
+    lower, median, upper = map(quantile, [0.25, 0.5, 0.75])
+    weights = weights * (distances <= max(upper + 2.5 * (upper - lower), 1.5 * median))
+    return quantile(min(1, (1 - FALSE_UNKNOWN_RATE) * (1 + 1 / held_out.weights.sum())))
