@@ -44,4 +44,4 @@ figures["mean"] = {
     "gain_and_ci95": mean_and_ci95(ours - standard),
     "percent_fewer_errors": 100 * (1 - (1 - ours.mean()) / (1 - standard.mean())),
 }
-record("accuracy", **{f"{shots}-shot{' thorough' * thorough}": figures})
+record("accuracy", **{f"{shots}-shot{' thorough' if thorough else ''}": figures})

@@ -1,13 +1,15 @@
 """The practical suite: twelve tasks that stand for a user's own photos."""
 
 import tempfile
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import standard_recipe
 
 import handful
+from handful import cache
 from handful.data.gathering import gather
 from handful.data.images import digest
 from handful.data.labelled import Example
@@ -37,7 +39,7 @@ class Draw(NamedTuple):
     answers: list[str]
 
 
-@cache
+@lru_cache
 def classes_of(folder):
     photos = gather(folder)
     members = (sorted(photos.examples[row].photo for row in rows) for rows in photos.rows)
@@ -90,3 +92,39 @@ def predictions(model, paths):
 
 def accuracy(guesses, task):
     return float(np.mean(np.array(guesses) == np.array(task.answers)))
+
+
+def standard_features(paths):
+    entries = {path: cache.entry("features", "standard recipe", digest(path)) for path in paths}
+    if new := [path for path, entry in entries.items() if cache.read(entry) is None]:
+        for path, row in zip(new, standard_recipe.embed(new), strict=True):
+            cache.write(entries[path], row.tobytes())
+    return np.stack([np.frombuffer(cache.read(entries[path]), np.float32) for path in paths])
+
+
+def standard_answers(task):
+    """The standard recipe's guesses and confidences."""
+    classifier = standard_recipe.fit(standard_features(task.support), task.labels)
+    queries = standard_features(task.queries)
+    return classifier.predict(queries), classifier.predict_proba(queries).max(axis=1)
+
+
+def pile(data, name, seed, rare=False):
+    """{photo: class}, shuffled. Class sizes fall geometrically from all of a class to a fifth.
+
+    With `rare`, the last class is 3% of the pile. Its name is returned too.
+    """
+    classes = shuffled_classes(data, name, seed)
+    shares = np.geomspace(1, 0.2, len(classes))
+    sizes = [
+        round(share * len(paths)) for share, paths in zip(shares, classes.values(), strict=True)
+    ]
+    if rare:
+        sizes[-1] = round(sum(sizes[:-1]) * 3 / 97)
+    pairs = [
+        (path, label)
+        for (label, paths), size in zip(classes.items(), sizes, strict=True)
+        for path in paths[:size]
+    ]
+    order = np.random.default_rng(seed).permutation(len(pairs))
+    return dict(pairs[row] for row in order), list(classes)[-1]

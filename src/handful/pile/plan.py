@@ -1,13 +1,13 @@
 """Where each photo of a pile is to go. It is saved first, so that a killed sort ends the same."""
 
 import json
+import logging
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
-from typing import Literal, Self
+from typing import Literal, Self, TypeAlias
 
-from handful.data.files import path_within
 from handful.data.names import composed, portable
 from handful.data.unchecked import SET_APART
 from handful.errors import HandfulError
@@ -16,6 +16,10 @@ from handful.pile.filing import numbered
 from handful.pile.reading import read_pile
 from handful.storage import write_atomically
 from handful.trust.selection import Standard
+
+log = logging.getLogger(__name__)
+
+Status: TypeAlias = Literal["ok", "doubtful", "unknown", "unreadable"]
 
 MAX_NAME_BYTES = 240  # of the 255 that disks allow, which leaves room for a number
 
@@ -27,10 +31,9 @@ class Step:
     digest: str
     target: str
     """Within the output."""
-    status: Literal["ok", "doubtful", "unknown", "unreadable"]
+    status: Status
     best_guess: str | None = None
     confidence: float | None = None
-    error: str | None = None
 
 
 @dataclass(frozen=True)
@@ -55,37 +58,52 @@ class Plan:
 
 
 def new_steps(
-    model: Model, standard: Standard, digests: Mapping[Path, str], pile: Path, names: "Targets"
+    model: Model, standard: Standard, digests: Mapping[Path, str], pile: Path, targets: "Targets"
 ) -> Iterator[Step]:
-    def step(path: Path, folder: str, *answer: object) -> Step:
-        source = path.relative_to(pile).as_posix()
-        return Step(source, digests[path], names.take(path, folder), *answer)  # type: ignore[arg-type]
+    folders = dict(zip(model.classes, _class_folders(model.classes), strict=True))
 
-    found = read_pile(list(digests), model.support.embedder)
-    answers, folders = model.answer(found.features), _class_folders(model.classes)
+    def step(
+        path: Path, status: Status, guess: str | None = None, confidence: float | None = None
+    ) -> Step:
+        target = targets.take(
+            path, folders[guess] if guess and status == "ok" else SET_APART[status]
+        )
+        return Step(
+            path.relative_to(pile).as_posix(), digests[path], target, status, guess, confidence
+        )
+
+    # A photo that the model was taught goes where its owner put it.
+    taught = {photo.digest: photo.label for photo in model.photos}
+    yield from (
+        step(path, "ok", taught[key], 1.0) for path, key in digests.items() if key in taught
+    )
+    found = read_pile(
+        [path for path in digests if digests[path] not in taught], model.support.embedder
+    )
+    answers = model.answer(found.features)
     sure = standard.met_by(answers, model.assessment)
     for path, guess, confidence, known, filed in zip(
         found.photos, answers.guesses, answers.confidence, answers.known, sure, strict=True
     ):
-        status = "ok" if filed else "doubtful" if known else "unknown"
-        folder = folders[guess] if filed else SET_APART[status]
-        yield step(path, folder, status, model.classes[guess], float(confidence))
+        status: Status = "ok" if filed else "doubtful" if known else "unknown"
+        yield step(path, status, model.classes[guess], float(confidence))
     for path, error in found.errors.items():
-        yield step(path, SET_APART["unreadable"], "unreadable", None, None, error)
+        log.warning("Cannot read %s", error)
+        yield step(path, "unreadable")
 
 
 class Targets:
     """Hands out paths in the output that no file has, whether or not its disk tells case apart."""
 
-    def __init__(self, pile: Path, output: Path, planned: Sequence[Step]) -> None:
-        self._pile, self._output = pile, output
+    def __init__(self, output: Path, planned: Sequence[Step]) -> None:
+        self._output = output
         self._taken = {_folded(step.target) for step in planned}
         self._candidates: dict[Path, Iterator[Path]] = {}
 
     def take(self, photo: Path, folder: str) -> str:
         if photo.parent.resolve() == (self._output / folder).resolve():
             return f"{folder}/{photo.name}"  # what was set apart is being sorted again
-        name = Path(portable(path_within(photo, self._pile).name))
+        name = Path(portable(photo.name))
         wanted = Path(folder, _shortened(name.stem, len(os.fsencode(name.suffix))) + name.suffix)
         free = next(
             each.as_posix()

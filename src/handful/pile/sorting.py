@@ -165,7 +165,7 @@ def _plan(
         steps = []
     planned = {(pile / step.source, step.digest) for step in steps}
     if new := {path: key for path, key in digests.items() if (path, key) not in planned}:
-        steps += new_steps(model, standard, new, pile, Targets(pile, output, steps))
+        steps += new_steps(model, standard, new, pile, Targets(output, steps))
     return Plan(settings, steps)
 
 

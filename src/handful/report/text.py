@@ -113,8 +113,7 @@ def evaluation_notes(result: Evaluation) -> list[str]:
     ]
     if result.fitted_on:
         pairs = (
-            name if name == twin else f"{name} (like {twin})"
-            for name, twin in result.twins.items()
+            name if name == twin else f"{name} (like {twin})" for name, twin in result.twins.items()
         )
         notes.append(
             f"Left out {len(result.fitted_on)} that the model was fitted on: {some(pairs)}."

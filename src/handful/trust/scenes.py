@@ -18,7 +18,8 @@ from handful.trust.hashing import as_signs, changed_bits
 SCENE_RADIUS = 0.6  # in yardsticks; it leaves the estimate from bursts closest to the true one
 COPY_BITS = 26  # a tenth of the hash: resizing changes fewer, and unrelated photos over 90
 FIXED_CAMERA_BITS = 64  # halfway to unrelated
-FIXED_CAMERA_SPREAD = 1.5  # in view distances; hand-held tasks spread 1.8 or more
+FIXED_CAMERA_BETWEEN = 1.5  # in view distances: its classes differ about as much as views do,
+FIXED_CAMERA_WITHIN = 0.45  # and photos of one class far less
 USUAL_VIEW_SHARE = 0.3  # of the distance to another class, for a method that takes no views
 SHRINKAGE = 0.2
 MAX_REFERENCES, MAX_VIEWED = 1_000, 200
@@ -66,9 +67,10 @@ class Likeness:
         some = slice(None, None, 1 + len(rows) // MAX_VIEWED)
         signs = as_signs([hashes[row] for row in rows.tolist()])
         bits = changed_bits(signs[some], signs)
-        self.fixed_camera = (
-            _typical(bits.min(axis=1, where=apart[some], initial=np.inf)) < FIXED_CAMERA_BITS
-            or _typical(distances[apart]) < FIXED_CAMERA_SPREAD * self.view_distance
+        within = distances[~apart & ~np.eye(len(rows), dtype=bool)]
+        self.fixed_camera = _typical(bits[apart[some]]) < FIXED_CAMERA_BITS or (
+            _typical(distances[apart]) < FIXED_CAMERA_BETWEEN * self.view_distance
+            and _typical(within) < FIXED_CAMERA_WITHIN * self.view_distance
         )
 
     def place(
@@ -161,4 +163,4 @@ def _distances(points: Floats, others: Floats) -> Floats:
 
 
 def _typical(values: Floats) -> float:
-    return max(float(np.median(values)), IDENTICAL)
+    return max(float(np.median(values)) if values.size else 0, IDENTICAL)

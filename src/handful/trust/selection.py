@@ -1,12 +1,15 @@
 """Which answers are sure enough to be filed without a check."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from handful.data.names import class_name
+from handful.errors import HandfulError, some
 from handful.heads import Floats, Indices, Mask
-from handful.trust.assessment import Assessment
+from handful.trust.assessment import LEVEL, Assessment
 
 DEFAULT_ACCURACY = 0.95
 
@@ -38,13 +41,50 @@ class Standard:
     accuracy: float = DEFAULT_ACCURACY
     stricter: Mapping[str, float] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        for share in self.accuracy, *self.stricter.values():
+            if not 0 <= share < 1:
+                raise HandfulError(f"an accuracy is from 0 to under 100%, not {share:.0%}")
+
     def met_by(self, answers: Answers, assessment: Assessment) -> Mask:
-        """The photos to file. The rest are unknown or doubtful."""
-        order = np.argsort(-answers.confidence)
-        order = order[answers.known[order]]
-        means = answers.confidence[order].cumsum() / np.arange(1, len(order) + 1)
-        return np.isin(np.arange(len(answers.known)), order[means >= self.accuracy])
+        """The photos to file: the surest, for as long as their mean confidence is high enough."""
+        confidence, guesses = answers.confidence, answers.guesses
+        filed = _surest(confidence, answers.known, self.accuracy)
+        for label, share in self._by_label(assessment).items():
+            filed &= (guesses != label) | _surest(confidence, filed & (guesses == label), share)
+        return filed
 
     def caveat(self, assessment: Assessment) -> str | None:
         """A sentence for the user, if the labels are too few to promise this standard."""
-        return None
+        claims = [("", self.accuracy, sum(assessment.scenes.values()))]
+        for label, share in self._by_label(assessment).items():
+            name = assessment.classes[label]
+            claims.append((f" in {name}", share, assessment.scenes.get(name, 0)))
+        shortfalls = [
+            f"{100 * share:g}%{where} takes {_scenes_to_show(share)} or more, and there are {count:.0f}"
+            for where, share, count in claims
+            if round(count) < _scenes_to_show(share)
+        ]
+        if not shortfalls:
+            return None
+        return f"The labels are too few to promise that accuracy: {'; '.join(shortfalls)}."
+
+    def _by_label(self, assessment: Assessment) -> dict[int, float]:
+        shares = {class_name(name): share for name, share in self.stricter.items()}
+        if unknown := sorted(shares.keys() - set(assessment.classes)):
+            raise HandfulError(
+                f"the model has no class '{unknown[0]}' (classes: {some(assessment.classes)})"
+            )
+        return {assessment.classes.index(name): share for name, share in shares.items()}
+
+
+def _surest(confidence: Floats, among: Mask, share: float) -> Mask:
+    ranked = np.sort(confidence[among].astype(float))[::-1]
+    enough = ranked[ranked.cumsum() >= share * np.arange(1, len(ranked) + 1)]
+    # However many sure photos could make up for it, a toss-up is better left for a person.
+    return among & (confidence >= max(enough.min(initial=np.inf), share * 0.6))
+
+
+def _scenes_to_show(share: float) -> int:
+    """So many right answers in a row would be a surprise from any less accurate model."""
+    return math.ceil(math.log(1 - LEVEL) / math.log(share)) if share else 0
