@@ -144,7 +144,9 @@ def count_actions(browser, data, name, work):
         counts.append(user.actions)
         print(name, seed, user.actions.total(), dict(user.actions), flush=True)
     totals = [each.total() for each in counts]
-    kinds = {kind: fmean(each[kind] for each in counts) for kind in ("labels", "corrections", "grids")}
+    kinds = {
+        kind: fmean(each[kind] for each in counts) for kind in ("labels", "corrections", "grids")
+    }
     return {"actions": fmean(totals), "each_draw": totals, **kinds}
 
 
@@ -165,7 +167,6 @@ def large_pile(browser, data, work, sheets=40):
         page.locator(SHEET).wait_for()
         figures |= {"actions": user.actions.total(), "checked": len(filed(folder))}
         for name, timings in page.evaluate("timings").items():
-            print(name, [round(each) for each in timings], flush=True)
             figures[f"{name}_ms"] = {"median": median(timings), "slowest": max(timings)}
 
         page.get_by_role("button", name="Sort the rest").click()
@@ -175,7 +176,9 @@ def large_pile(browser, data, work, sheets=40):
         figures["peak_megabytes"] = int(re.search(r"VmHWM:\s+(\d+)", status)[1]) / 1024
         figures["seconds"] = time.perf_counter() - start
     unchecked = read_unchecked(folder)
-    right = [truth[each.name] == each.parent.name for each in filed(folder) if digest(each) in unchecked]
+    right = [
+        truth[each.name] == each.parent.name for each in filed(folder) if digest(each) in unchecked
+    ]
     return figures | {"rest_filed": len(right), "rest_right": fmean(right)}
 
 

@@ -1,14 +1,17 @@
 import io
+import mimetypes
 import shutil
 import threading
+import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from urllib.error import HTTPError
 
 import httpx
 import pytest
 from fastapi.testclient import TestClient
 from pictures import picture
-from serving import serving
+from serving import running, serving
 
 import handful
 from handful.embedding.embedder import open_session
@@ -30,16 +33,9 @@ def root(photos, tmp_path):
 @pytest.fixture
 def client(root, backbone):
     with closing(Workspace(root, str(backbone))) as workspace:
-        workspace.look(None)
+        workspace.settled()
         with TestClient(folder_app(workspace, "mine"), "http://localhost:8000") as opened:
             yield opened
-
-
-def settled(client):
-    state = client.get("/state").json()
-    while state["progress"]:
-        state = client.get("/state?wait=true").json()
-    return state
 
 
 def test_predict_gives_the_librarys_answer(model, new_photos):
@@ -63,36 +59,69 @@ def test_serving_a_model_imports_no_torch(model_file, capfd):
 
 def test_the_least_certain_come_first_and_a_correction_teaches(client, root):
     for index, kind in enumerate([9, 10, 11, 3]):
-        added = client.post(f"/photos?name={index}.png", content=png(kind, 70)).json()
-    assert added["answer"]["status"] == "unknown"
-    first, *others = settled(client)["unsorted"]
-    confidences = [each["answer"]["confidence"] for each in others if each["answer"]["label"]]
-    assert first["answer"]["status"] == "unknown" and confidences == sorted(confidences)
-    client.post("/classes/create", json={"name": "new"})
-    client.post(f"/photos/{added['id']}/move", json={"label": "new"})
+        client.post(f"/photos?name={index}.png", content=png(kind, 70))
+    client.get("/predictions.csv")  # which waits until they are read
+    first, *others = client.get("/galleries/unsorted").json()
+    confidences = [each["confidence"] for each in others if each["known"]]
+    assert not first["known"] and confidences == sorted(confidences)
+    stranger = next(each for each in (first, *others) if each["name"] == ".unsorted/3.png")
+    filing = {"labels": {stranger["id"]: "new"}}
+    assert client.post("/photos/file", json=filing).status_code == 404
+    client.post("/photos/file", json=filing | {"create": True})
     assert (root / "new/3.png").read_bytes() == png(3, 70)
     assert client.post("/predict", content=png(3, 70)).json()["label"] == "new"
 
 
 def test_a_wrong_label_becomes_a_suspect(client):
-    photo = settled(client)["classes"][0]["photos"][0]
-    client.post(f"/photos/{photo['id']}/move", json={"label": "kind10"})
-    suspect = settled(client)["suspects"][0]
-    assert (suspect["name"], suspect["guess"]) == (photo["name"].replace("d09", "d10"), "kind09")
-    assert client.get(f"/photos/{suspect['id']}").headers["content-type"] == "image/jpeg"
-    assert client.get(f"/photos/{photo['id']}").status_code == 404
+    photo = client.get("/galleries/class?of=kind09").json()[0]
+    client.post("/photos/file", json={"labels": {photo["id"]: "kind10"}})
+    client.get("/predictions.csv")
+    (suspect,) = client.get("/galleries/suspects").json()
+    assert (suspect["id"], suspect["label"], suspect["guess"]) == (photo["id"], "kind10", "kind09")
+    assert client.get(f"/photos/{photo['id']}").headers["content-type"] == "image/jpeg"
 
 
-def test_downloads_hold_the_current_model(client, model, tmp_path):
+def test_heic_is_predicted(model):
+    picture(9, 70, 64).save(file := io.BytesIO(), "HEIF")
+    client = TestClient(model_app(model, "m"), "http://localhost")
+    assert client.post("/predict", content=file.getvalue()).json()["best_guess"] == "kind09"
+
+
+def test_scripts_have_their_type_whatever_the_system_says(model):
+    mimetypes.add_type("text/plain", ".js")
+    client = TestClient(model_app(model, "m"), "http://localhost")
+    assert "text/javascript" in client.get("/static/model/main.js").headers["content-type"]
+
+
+@pytest.mark.parametrize(
+    "headers, status",
+    [({"Origin": "null"}, 403), ({}, 413), ({"Content-Type": "multipart/form-data"}, 415)],
+)
+def test_a_refused_body_gets_its_reply_and_no_reset(model, monkeypatch, headers, status):
+    monkeypatch.setattr(guard, "MAX_PHOTO_MEGABYTES", 1)
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with running(model_app(model, "m")) as address, pytest.raises(HTTPError) as refusal:
+        direct.open(urllib.request.Request(f"{address}predict", bytes(20_000_000), headers))
+    with refusal.value as reply:
+        assert reply.status == status
+
+
+def test_downloads_hold_the_current_model(client, root, model, tmp_path):
     (tmp_path / "got").write_bytes(client.get("/model.handful").content)
     assert handful.load(tmp_path / "got").photos == model.photos
     assert "kind09" in str(
         open_session(client.get("/model.onnx").content).get_modelmeta().custom_metadata_map
     )
-    row = {"path": "=cmd.png", "status": "ok", "best_guess": "a,b", "confidence": 0.5}
-    assert (
-        client.post("/csv", json=[row]).text.splitlines()[1] == '\'=cmd.png,"a,b","a,b",0.5000,ok'
-    )
+    client.post("/photos?name=a.png", content=png(9, 70))
+    (root / "=cmd.png").write_bytes(b"torn")
+    _, answered, unreadable = client.get("/predictions.csv").text.splitlines()
+    assert answered.startswith(".unsorted/a.png,kind09") and unreadable == "'=cmd.png,,,,unreadable"
+
+
+@pytest.mark.parametrize("name", ["con", "a:b", "dot.", "_doubtful", "DCIM"])
+def test_a_class_needs_a_name_that_every_system_and_command_takes(client, root, name):
+    assert client.post("/classes/create", json={"name": name}).status_code == 400
+    assert len(list(root.iterdir())) == 3
 
 
 @pytest.mark.parametrize(
@@ -166,7 +195,12 @@ def test_a_kill_loses_no_confirmed_photo(root, backbone):
 
 
 def test_what_cannot_be_served_is_refused_in_one_line(cli, data, tmp_path):
-    for path, cause in [(data, "holds splits"), (tmp_path / "typo.handful", "no model file")]:
+    archive = shutil.make_archive(tmp_path / "pile", "zip", data / "val")
+    for path, cause in [
+        (data, "holds splits"),
+        (tmp_path / "typo.handful", "no model file"),
+        (archive, "unpack"),
+    ]:
         status, _, err = cli("serve", path, "--port=0")
         assert status == 1 and cause in err
-    assert not list(tmp_path.iterdir())
+    assert [path.name for path in tmp_path.iterdir()] == ["pile.zip"]

@@ -35,8 +35,7 @@ MEDIA_TYPES = {
 
 
 def model_app(model: Model, title: str, hosts: Collection[str] = ()) -> FastAPI:
-    settings = model.method, model.temperature, model.support.embedder.fingerprint
-    served, uploads = views.Served(title, fingerprint(model.photos, settings)), Uploads()
+    served, uploads = views.Served(title, model.fingerprint), Uploads()
     app = _app("model.html", served, lambda: model, uploads, hosts)
     app.include_router(model_routes(model, served, uploads))
     return app

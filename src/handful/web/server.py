@@ -24,7 +24,7 @@ def serve(path: Path, host: str, port: int, other_hosts: Collection[str], backbo
     if in_zip(path):
         raise HandfulError(f"photos cannot be moved inside a zip; unpack {path} and serve that")
     with ExitStack() as stack:
-        listener = stack.enter_context(_listen(host, port))
+        listener = stack.enter_context(listen(host, port))
         address, port = listener.getsockname()[:2]
         if path.is_file() or path.suffix == ".handful":  # a mistyped model is no new folder
             app = model_app(load(path), title, hosts)
@@ -43,7 +43,7 @@ def serve(path: Path, host: str, port: int, other_hosts: Collection[str], backbo
             uvicorn.Server(config).run([listener])
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family)

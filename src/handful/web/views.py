@@ -136,5 +136,5 @@ def _summary(model: Model | None, served: Served) -> Json:
     summary: Json = {"served": vars(served), "max_megabytes": MAX_PHOTO_MEGABYTES, "model": None}
     if model:
         verdict, notes = text.verdict(model.assessment), text.caveats(model, model.assessment)
-        summary["model"] = {"verdict": verdict, "notes": notes}
+        summary["model"] = {"verdict": verdict, "notes": notes, "classes": model.classes}
     return summary

@@ -1,15 +1,14 @@
 """Changes to files that can be undone, each by its id, and that never overwrite or delete one."""
 
 import os
-import shutil
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import count
 from pathlib import Path
 
 from handful.errors import HandfulError, NotFoundError, some
+from handful.pile.filing import numbered, place
 
 REMEMBERED = 200
 
@@ -73,11 +72,11 @@ class Edit:
     def _move(self, source: Path, wanted: Path) -> Path:
         target = free_name(wanted)
         target.parent.mkdir(parents=True, exist_ok=True)
-        if source.is_symlink() and source.parent != target.parent:  # a relative one would dangle
+        if source.is_symlink():  # a relative one would dangle
             target.symlink_to(source.resolve())
             source.unlink()
         else:
-            shutil.move(source, target)
+            place(source, target, move=True)
         self.on_move(source, target)
         return target
 
@@ -108,18 +107,12 @@ class History:
 
 def free_name(wanted: Path) -> Path:
     """`wanted`, or a numbered name beside it if that is taken."""
-    return next(path for path in _numbered(wanted) if not os.path.lexists(path))
+    return next(path for path in numbered(wanted) if not os.path.lexists(path))
 
 
 def is_free(path: Path, besides: Path) -> bool:
     """On a disk that ignores case, `Glass` exists as soon as `glass` does."""
     return not os.path.lexists(path) or os.path.samestat(path.lstat(), besides.lstat())
-
-
-def _numbered(path: Path) -> Iterator[Path]:
-    yield path
-    for number in count(2):
-        yield path.with_stem(f"{path.stem} ({number})")
 
 
 def _size_and_time(path: Path) -> tuple[int, int] | None:

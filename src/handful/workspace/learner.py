@@ -19,7 +19,7 @@ from handful.methods.discriminant import Discriminant
 from handful.model.assembly import frozen_model
 from handful.model.backbones import embedder_for
 from handful.model.model import Model
-from handful.model.support_set import SupportSet
+from handful.model.support_set import SupportSet, hashes_of
 from handful.pile.grouping import like_groups
 from handful.workspace.folder import Folder
 from handful.workspace.index import Entry
@@ -123,13 +123,14 @@ class Learner:
         return stream(attempt, entries)
 
     def _prepare(self, entry: Entry) -> None:
-        self._embed(entry, self._method.support_views)
+        hashes_of([self._embed(entry, self._method.support_views)])  # cached for the fit
         self._prepared.add(entry.id)
 
-    def _embed(self, entry: Entry, views: Sequence[View]) -> None:
+    def _embed(self, entry: Entry, views: Sequence[View]) -> Example:
         example = Example(entry.path, "", self._folder.index.digest(entry))
         original = batch_features([example], self._support.embedder, views)[0, 0]
         self._features[entry.id] = original.copy()  # which lets go of the other views
+        return example
 
     def _forget_all_but(self, listing: Listing) -> None:
         present = {entry.id for entry in listing.entries if not entry.removed}

@@ -56,7 +56,7 @@ def sheets_to_sort(
     if snapshot.model and len(guessed) > LARGE_PILE * size:
         place = len(opening) + (DOUBTFUL_EVERY - 1 - turn) % DOUBTFUL_EVERY
         sheets.insert(place, _doubtful(snapshot, guessed, max(1, size * 2 // 3)))
-    return sheets[:OFFERED]
+    return [sheet for sheet in sheets if sheet.photos][:OFFERED]
 
 
 def sheets_to_check(snapshot: Snapshot, size: int, skipped: Collection[str] = ()) -> list[Sheet]:

@@ -4,7 +4,7 @@ import { showDialog } from "../shared/dialog.js";
 import { counted, h, number, pause } from "../shared/dom.js";
 import { ask, server } from "../shared/server.js";
 import { tally } from "../shared/uploads.js";
-import { classChip, classNames } from "./classes.js";
+import { classChip } from "./classes.js";
 
 const ACCURACIES = [0.8, 0.9, 0.95, 0.99];
 const USUAL = 0.95;
@@ -15,7 +15,7 @@ const RETRY_MILLISECONDS = 400;
 export function chooseStandard() {
   return showDialog("Sort the rest", (close, dialog) => {
     const options = ACCURACIES.map(option);
-    const stricter = h("select", {}, h("option", { value: "" }, "no class"), classNames().map((name) => h("option", { value: name }, name)));
+    const stricter = h("select", {}, h("option", { value: "" }, "no class"), server.state.model.classes.map((name) => h("option", { value: name }, name)));
     const outcome = h("div.preview", { ariaLive: "polite" });
     const submit = h("button.primary.accept", { disabled: true }, "File photos");
     let previews = null;

@@ -24,7 +24,7 @@ const WORDING = {
 export const hasCaptions = ({ kind }) => kind === "mixed" || kind === "doubtful";
 
 export class Sheet {
-  #seenFrom = Infinity;
+  #timer;
   #accept = h("button.primary.accept");
   #field = h("input", { placeholder: "Name this class", ariaLabel: "Class", autocomplete: "off", enterKeyHint: "done" });
   grid = new PhotoGrid("Photos to check. Select the wrong ones.", {
@@ -60,14 +60,15 @@ export class Sheet {
   open() {
     this.element.classList.remove("leaving");
     this.element.inert = false;
-    this.#seenFrom = performance.now() + UNSEEN_MILLISECONDS;
+    this.element.dataset.unseen = "";
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => delete this.element.dataset.unseen, UNSEEN_MILLISECONDS);
     fit(this.grid);
     const mayTakeFocus = !document.querySelector("dialog, :popover-open");
     if (mayTakeFocus && !this.#nameByKeyboard()) this.grid.focus();
   }
 
   leave() {
-    this.#seenFrom = Infinity;
     this.element.classList.add("leaving");
     this.element.inert = true;
   }
@@ -132,7 +133,7 @@ export class Sheet {
   }
 
   get #seen() {
-    return performance.now() >= this.#seenFrom;
+    return !this.element.inert && !("unseen" in this.element.dataset);
   }
 
   /** A touch screen's keyboard would cover the photos. */
