@@ -54,7 +54,8 @@ STOPWATCH = """() => {
     else if (left && document.querySelector(".sheet")) paint("next", left), (left = null);
     if (acted) paint("shown", acted), (acted = null);
   });
-  observer.observe(document.querySelector("#stage"), { subtree: true, childList: true, attributes: true });
+  const everything = { subtree: true, childList: true, attributes: true };
+  observer.observe(document.querySelector("#stage"), everything);
   observer.observe(document.body, { childList: true });
 }"""
 

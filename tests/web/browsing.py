@@ -86,8 +86,11 @@ class Gate:
         )
 
     def wait(self):
-        while not self.held:
-            self.page.wait_for_timeout(10)
+        for _ in range(600):
+            if self.held:
+                return
+            self.page.wait_for_timeout(20)
+        raise AssertionError("the page made no such request")
 
     def open(self):
         self.is_open = True
