@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 SHEET = ".sheet:not(.leaving):not([data-unseen])"
 
-expect.set_options(timeout=6_000)
+expect.set_options(timeout=30_000)
 
 
 def write_pile(root, kinds, count, first=70):

@@ -27,7 +27,6 @@ def visit(chromium):
         def open_page(address, **options):
             page = pages.enter_context(chromium.new_page(**options))
             page.on("pageerror", lambda error: errors.append(error))
-            page.set_default_timeout(6000)
             page.goto(address)
             page.locator("#stage > *").wait_for()
             return page

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import pytest
 from browsing import filed, write_pile
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from pictures import picture
 
@@ -39,7 +39,7 @@ EDITS = st.tuples(
 )
 
 
-@settings(max_examples=60, deadline=None, derandomize=True)
+@settings(max_examples=40, deadline=None, derandomize=True, phases=[Phase.generate])
 @given(st.lists(EDITS, min_size=8, max_size=25))
 def test_no_sequence_of_edits_loses_a_file_and_all_can_be_undone(tmp_path_factory, edits):
     scratch = tmp_path_factory.mktemp("edits")

@@ -58,7 +58,7 @@ def test_serving_a_model_imports_no_torch(model_file, capfd):
 
 
 def test_the_least_certain_come_first_and_a_correction_teaches(client, root):
-    for index, kind in enumerate([9, 10, 11, 3]):
+    for index, kind in enumerate([9, 10, 11, 0]):
         client.post(f"/photos?name={index}.png", content=png(kind, 70))
     client.get("/predictions.csv")  # which waits until they are read
     first, *others = client.get("/galleries/unsorted").json()
@@ -68,8 +68,8 @@ def test_the_least_certain_come_first_and_a_correction_teaches(client, root):
     filing = {"labels": {stranger["id"]: "new"}}
     assert client.post("/photos/file", json=filing).status_code == 404
     client.post("/photos/file", json=filing | {"create": True})
-    assert (root / "new/3.png").read_bytes() == png(3, 70)
-    assert client.post("/predict", content=png(3, 70)).json()["label"] == "new"
+    assert (root / "new/3.png").read_bytes() == png(0, 70)
+    assert client.post("/predict", content=png(0, 70)).json()["label"] == "new"
 
 
 def test_a_wrong_label_becomes_a_suspect(client):

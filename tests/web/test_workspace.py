@@ -81,9 +81,9 @@ def test_a_pile_opens_with_groups_of_like_photos(follow, tmp_path):
 
 
 def test_strangers_are_grouped_and_the_rest_suggested_surest_first(follow, photos, tmp_path):
-    root = write_pile(taught(photos, tmp_path / "mine", 8), [3], 20)
+    root = write_pile(taught(photos, tmp_path / "mine", 8), [0], 20)
     sheets = sheets_to_sort(follow(root).settled(), 4)
-    assert sheets[0].kind == "group" and kinds(sheets[0]) == {"kind03"}
+    assert sheets[0].kind == "group" and kinds(sheets[0]) == {"kind00"}
     suggested = [each for each in sheets if each.kind == "class"]
     assert suggested
     for sheet in suggested:
@@ -118,7 +118,7 @@ def test_what_the_user_said_outlasts_a_restart(follow, photos, tmp_path):
 
 
 def test_it_carries_on_from_the_output_of_sort(follow, model_file, cli, tmp_path):
-    pile = write_pile(write_pile(tmp_path / "pile", [9, 10], 3), [3], 2)
+    pile = write_pile(write_pile(tmp_path / "pile", [9, 10], 3), [0], 2)
     assert cli("sort", model_file, pile, "-o", tmp_path / "out", "--accuracy=0.8")[0] == 0
     snapshot = follow(tmp_path / "out").settled()
     listing = snapshot.listing

@@ -40,7 +40,7 @@ def rename(folder: Folder, name: str, to: str) -> Edit:
         old, new = class_name(source.name), target.name
         edit.description = f"Renamed {old} to {new}"
         edit.rename_folder(source, target)
-        _merge(edit, folder.aside(source), folder.aside(target))  # so that they return to it
+        _rename_aside(edit, folder.aside(source), folder.aside(target))
 
         unchecked, verdicts = folder.unchecked.values, folder.verdicts.values
         folder.unchecked.change(
@@ -93,21 +93,22 @@ def home_of(folder: Folder, removed: Path) -> Path:
     return (classes[known] if known else folder.root / top).joinpath(*rest)
 
 
-def _merge(edit: Edit, source: Path, target: Path) -> None:
-    """Move a folder, or its files one by one if another has the name."""
-    if not source.is_dir():
-        return
-    inside = sorted(source.rglob("*"), reverse=True)  # each folder after what it holds
-    same_depth = source.parent == target.parent  # or else relative links would dangle
-    if is_free(target, besides=source) and (same_depth or not any(map(Path.is_symlink, inside))):
-        edit.make_folder(target.parent)
+def _rename_aside(edit: Edit, source: Path, target: Path) -> None:
+    """So that a class's removed photos return to it."""
+    if source.is_dir() and is_free(target, besides=source):
         edit.rename_folder(source, target)
-        return
-    for path in [*inside, source]:
-        if path.is_symlink() or not path.is_dir():
-            edit.move(path, target / path.relative_to(source))
-        else:
-            edit.remove_if_empty(path)
+    else:
+        _merge(edit, source, target)
+
+
+def _merge(edit: Edit, source: Path, target: Path) -> None:
+    """Move a folder's files one by one, so that an undo brings back those and no others."""
+    if source.is_dir():
+        for path in sorted([source, *source.rglob("*")], reverse=True):  # folders last
+            if path.is_symlink() or not path.is_dir():
+                edit.move(path, target / path.relative_to(source))
+            else:
+                edit.remove_if_empty(path)
 
 
 def _unlinked(folder: Folder, name: str) -> Path:

@@ -5,6 +5,7 @@ import uuid
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 
 from handful.errors import HandfulError, NotFoundError, some
@@ -31,9 +32,12 @@ class Edit:
         expected = _size_and_time(path)
 
         def reverse() -> None:
-            if not os.path.lexists(path) or _size_and_time(path) != expected:
+            # An undo that found its name taken has put it back under a number.
+            candidates = takewhile(os.path.lexists, numbered(path))
+            found = next((each for each in candidates if _size_and_time(each) == expected), None)
+            if not found:
                 raise NotFoundError(path.name)
-            self._move(path, destination)
+            self._move(found, destination)
 
         self.reversals.append(reverse)
 

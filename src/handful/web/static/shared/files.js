@@ -17,20 +17,16 @@ export function pick(receive, { folder = false } = {}) {
 
 /** `files` hears of files from outside, and `tiles` of photos from the page. */
 export function acceptDrops(element, { files, tiles }) {
-  element.addEventListener("dragover", (event) => {
-    if (!(dragging.tiles ? tiles : files)) return;
+  const listener = (event) => {
+    if (!(dragging.tiles ? tiles : event.dataTransfer.types.includes("Files"))) return;
     event.preventDefault();
     event.stopPropagation();
-    highlight(element);
-  });
-  element.addEventListener("drop", (event) => {
-    if (!(dragging.tiles ? tiles : files)) return;
-    event.preventDefault();
-    event.stopPropagation();
+    if (event.type !== "drop") return highlight(element);
     highlight(null);
     if (dragging.tiles) tiles(dragging.tiles);
     else dropped(event.dataTransfer).then(files, complain);
-  });
+  };
+  for (const type of ["dragenter", "dragover", "drop"]) element.addEventListener(type, listener);
 }
 
 function highlight(element) {
