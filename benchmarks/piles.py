@@ -15,7 +15,7 @@ from handful.benchmark.statistics import mean_and_ci95
 from handful.embedding.weights import DEFAULT_BACKBONE
 from handful.model.backbones import embedder_for
 from handful.pile.choosing import worth_labelling
-from handful.pile.suggesting import DEFAULT_COUNT
+from handful.pile.suggesting import DEFAULT_COUNT, view_distance
 from handful.trust.selection import Standard
 
 data, draws = sys.argv[1], int(sys.argv[2]) if sys.argv[2:] else 5
@@ -29,6 +29,7 @@ class Job:
         self.paths, self.truth = list(truth), np.array(list(truth.values()))
         self.features = suite.features(EMBEDDER, self.paths)
         self.labelled, self.model = [], None
+        self.view_distance = view_distance(self.paths, EMBEDDER)
 
     def label(self, rows):
         self.labelled += rows
@@ -40,7 +41,10 @@ class Job:
         """False if they ran out."""
         while len(self.labelled) < total:
             count = min(DEFAULT_COUNT, total - len(self.labelled))
-            if not (rows := worth_labelling(self.features, count, self.model, self.labelled)):
+            rows = worth_labelling(
+                self.features, count, self.model, self.labelled, self.view_distance
+            )
+            if not rows:
                 return False
             self.label(rows)
         return True

@@ -37,7 +37,7 @@ def test_prototypes_choose_the_nearest_centroid():
 
 @pytest.mark.parametrize("dimensions", [8, 80])  # each side of the choice between two systems
 def test_discriminant_is_its_formula(dimensions):
-    features, labels = clusters([2, 3, 4], dimensions, views=3)
+    features, labels = clusters([3, 3, 3], dimensions, views=3)
     photos = features.mean(axis=0).astype(float)
     centres = np.array([photos[labels == n].mean(axis=0) for n in range(3)])
     scatter = np.zeros((dimensions, dimensions))
@@ -146,3 +146,28 @@ def test_one_flag_gives_the_published_schedule():
 def test_bad_settings_name_the_cause(text, cause):
     with pytest.raises(HandfulError, match=cause):
         parse_method(text)
+
+
+def test_more_photos_of_one_class_do_not_lower_the_mean_recall():
+    def mean_recall(counts):
+        recalls = []
+        for seed in range(20):
+            head = fit("discriminant", *clusters(counts, 100, views=3, noise=3.5, seed=seed))
+            queries, labels = clusters([100, 100], 100, noise=3.5, seed=99 + seed)
+            recalls.append((head(queries)[0].argmax(axis=1) == labels).reshape(2, -1).mean(axis=1))
+        return np.mean(recalls, axis=0)
+
+    even, uneven = mean_recall([3, 3]), mean_recall([3, 120])
+    assert uneven.mean() > even.mean() and uneven[0] > even[0] - 0.05
+
+
+def test_a_scene_counts_once_in_its_class_however_many_frames_it_has():
+    features, labels = clusters([3, 3], views=3)
+    rows, weights = [0, 0, 0, 0, 1, 2, 3, 4, 5], np.float32([[0.25] * 4 + [1] * 5])
+    burst = Support(
+        features[:, rows][None], np.eye(2, dtype="f")[None, labels[rows]], weights=weights
+    )
+    found = parse_method("discriminant").fit(burst).head
+    np.testing.assert_allclose(
+        found(features[:1]), fit("discriminant", features, labels)(features[:1]), atol=1e-4
+    )

@@ -9,7 +9,7 @@ from pictures import picture, write_class, write_classes
 import handful
 from handful import HandfulError
 from handful.data.images import digest
-from handful.embedding.embedder import Embedder
+from handful.embedding.embedder import OnnxEmbedder
 from handful.storage import sole_writer
 
 POOL = [picture(kind, index) for kind in range(4) for index in range(3)]
@@ -62,9 +62,9 @@ def test_the_command_needs_no_originals_and_embeds_only_new_photos(
     shutil.move(old, tmp_path / "all")
     write_class(tmp_path / "new/kind03", 3, 2)
     monkeypatch.setenv("HANDFUL_CACHE", str(tmp_path / "empty cache"))
-    calls, run = [], Embedder.__call__
+    calls, run = [], OnnxEmbedder.embed
     with monkeypatch.context() as patch:
-        patch.setattr(Embedder, "__call__", lambda *given: calls.append(1) or run(*given))
+        patch.setattr(OnnxEmbedder, "embed", lambda *given: calls.extend(given[1]) or run(*given))
         changes = ["--relabel", "0-0.png", "kind01", "--remove", "kind01/1-0.png"]
         _, out, _ = cli(
             "update", path, "--add", tmp_path / "new", *changes, "--remove-class", "kind02"

@@ -10,13 +10,21 @@ from PIL import Image, ImageOps
 from scipy.stats import binomtest
 
 import handful
-from handful.heads import softmax
 from handful.methods.prototypes import Prototypes
-from handful.model.assembly import Embedded
-from handful.model.model import Judgement, SupportPhoto
-from handful.trust.assessment import Accuracy, Assessment
-from handful.trust.calibration import rejection_threshold, sharpness
-from handful.trust.cross_validation import cross_validate
+from handful.model.assembly import frozen_scores
+from handful.report.text import caveats
+from handful.trust.assessment import Accuracy, Assessment, Outcome
+from handful.trust.calibration import best_temperature, probabilities
+from handful.trust.cross_validation import FoldScores
+from handful.trust.rejection import rejection_threshold
+
+
+def held_out(labels, scores=None, similarity=None):
+    return FoldScores(np.arange(len(labels)), labels, np.ones(len(labels)), scores, similarity, 0.8)
+
+
+def outcome(label, guess, confidence=0.9, weight=1):
+    return Outcome("", label, "", guess, confidence, 1 - confidence, False, weight)
 
 
 @pytest.mark.parametrize(("right", "count"), [(0, 7), (3, 10), (24, 30), (100, 100)])
@@ -27,31 +35,68 @@ def test_the_interval_is_wilsons(right, count):
 
 
 def test_a_large_class_cannot_hide_a_small_one():
-    always_big = Judgement("big", 0.9, 0.1, unknown=False)
-    photos = [SupportPhoto("", label, "", "", always_big) for label in ["big"] * 98 + ["small"] * 2]
-    assessment = Assessment(["big", "small"], photos)
+    outcomes = [outcome(label, "big") for label in ["big"] * 98 + ["small"] * 2]
+    assessment = Assessment(["big", "small"], outcomes)
     assert (assessment.accuracy.value, assessment.balanced_accuracy.value) == (0.98, 0.5)
     assert assessment.confused == [("big", "small", 2)]
 
 
-def test_calibration_recovers_the_true_sharpness():
+def test_a_scene_counts_once_in_the_share_and_in_the_interval():
+    once = [outcome("a", "a"), outcome("a", "b"), outcome("b", "b")]
+    repeated = [*[outcome("a", "a", weight=1 / 8)] * 8, *once[1:]]
+    first, second = (Assessment("ab", each) for each in (once, repeated))
+    assert (first.accuracy, first.balanced_accuracy) == (second.accuracy, second.balanced_accuracy)
+    assert first.per_class["a"].recall == second.per_class["a"].recall == 0.5
+
+
+def test_a_class_near_chance_is_called_unlearnt_and_not_mislabelled(model):
+    outcomes = [outcome("kind09", "kind10")] * 5 + [outcome("kind10", "kind10")] * 4
+    assessment = Assessment(model.classes, [*outcomes, outcome("kind10", "kind11")])
+    assert [each.label for each in assessment.suspects] == ["kind10"]
+    assert "Not learnt yet, so add photos or merge them: kind09 (0% recognised)." in caveats(
+        model, assessment
+    )
+
+
+def test_the_trade_off_counts_the_photos_over_each_bar():
+    outcomes = [outcome("a", "b", 0.6), outcome("a", "a", 0.8), *[outcome("b", "b", 0.95)] * 2]
+    found = [
+        (each.confidence, each.answered, each.right.value)
+        for each in Assessment("ab", outcomes).trade_off
+    ]
+    assert found == [(0, 1, 0.75), (0.5, 1, 0.75), (0.7, 0.75, 1), (0.9, 0.5, 1)]
+
+
+def test_calibration_recovers_the_true_temperature():
     rng = np.random.default_rng(0)
     scores = rng.normal(size=(4000, 4)).astype(np.float32)
-    labels = rng.multinomial(1, softmax(2.5 * scores.astype(float))).argmax(axis=1)
-    assert sharpness(scores, labels) == pytest.approx(2.5, rel=0.06)
+    labels = rng.multinomial(1, probabilities(scores.astype(float), 0.4)).argmax(axis=1)
+    assert best_temperature(held_out(labels, scores)) == pytest.approx(0.4, rel=0.06)
 
 
 def test_a_few_right_answers_do_not_make_it_certain():
     scores, labels = np.eye(2, dtype=np.float32)[[0, 0, 1, 1]], np.array([0, 0, 1, 1])
-    assert softmax(sharpness(scores, labels) * scores).max() == pytest.approx(0.9, abs=1e-3)
+    assert probabilities(scores, best_temperature(held_out(labels, scores))).max() == pytest.approx(
+        0.9, abs=1e-3
+    )
 
 
 @pytest.mark.parametrize("count", [4, 10, 30, 300])
 def test_few_known_photos_fall_below_the_threshold(count):
     rng = np.random.default_rng(0)
     similarity = 1 - rng.lognormal(-2, 0.3, size=(500, count + 100))
-    rate = np.mean([row[count:] < rejection_threshold(row[:count]) for row in similarity])
-    assert 0.01 < rate < 0.06
+    yardstick = np.exp(-2) / 1.5  # the suite's median ratio to a class's typical distance
+    rates = [
+        row[count:]
+        < rejection_threshold(held_out(np.arange(count) % 2, similarity=row[:count]), yardstick)
+        for row in similarity
+    ]
+    assert 0.01 < np.mean(rates) < 0.06
+
+
+def test_look_alikes_that_were_missed_cannot_collapse_the_threshold():
+    twins = held_out(np.arange(300) % 2, similarity=np.full(300, 0.9999))
+    assert rejection_threshold(twins, yardstick=0.05) < 0.9
 
 
 def test_no_photo_is_scored_by_a_model_that_saw_it(model):
@@ -62,14 +107,13 @@ def test_no_photo_is_scored_by_a_model_that_saw_it(model):
             seen.append(support.targets[0].any(axis=1))
             return super().fit(support)
 
-    embedded = Embedded(model.photos, model.features, model.backbone, model.support.embedder)
-    held_out = cross_validate(Spy(), embedded.support, embedded.first_copies)
-    assert len(held_out.rows) == 15 and (np.sum(~np.array(seen), axis=0) == 1).all()
-    assert held_out.similarity.max() < 0.9999
+    found = frozen_scores(model.support, Spy())
+    assert len(found.rows) == 15 and (np.sum(~np.array(seen), axis=0) == 1).all()
+    assert found.similarity.max() < 0.9999
 
 
 def test_random_labels_get_an_estimate_near_chance(backbone):
-    model = handful.fit([picture(0, index) for index in range(60)], "ab" * 30, backbone=backbone)
+    model = handful.fit([picture(0, index) for index in range(60)], [*"ab"] * 30, backbone=backbone)
     accuracy = model.assessment.balanced_accuracy
     assert accuracy.low < 0.5 < accuracy.high
     assert np.mean([model.predict(picture(0, 99 + i))[0].confidence for i in range(9)]) < 0.7
@@ -91,7 +135,7 @@ def test_copies_inflate_nothing(cli, model, photos, backbone, tmp_path, change):
     with pytest.raises(handful.HandfulError, match="fitted on all"):
         handful.evaluate(model, tmp_path)
     doubled = handful.update(model, add=tmp_path)
-    assert len(doubled.photos) == 30 and len(doubled.assessment.outcomes) == 15
+    assert len(doubled.photos) == 30 and round(sum(doubled.assessment.scenes.values())) == 15
     assert 1 - doubled.threshold > (1 - model.threshold) / 2
 
 
@@ -121,7 +165,7 @@ def test_a_class_of_one_works_and_is_named_as_unmeasured(cli, backbone, tmp_path
     write_class(tmp_path / "photos/rare", 9, 1)
     write_class(tmp_path / "photos/common", 10, 176)
     _, out, _ = cli("fit", tmp_path / "photos", "-o", tmp_path / "model", "--backbone", backbone)
-    assert "one distinct photo: rare" in out and "cannot be measured" in out
+    assert "one scene: rare" in out and "cannot be measured" in out
     answers = handful.load(tmp_path / "model").predict([picture(9, 500 + i) for i in range(10)])
     assert {answer.best_guess for answer in answers} == {"rare"}
 
@@ -142,9 +186,10 @@ def test_evaluate_leaves_out_what_it_was_fitted_on(cli, model_file, photos, new_
     picture(9, 100).save(mixed / "kind09/twice.bmp")
     write_class(mixed / "stranger", 2, 3)
     result = json.loads(cli("evaluate", model_file, mixed, "--json")[1])
-    assert (result["photos"], len(result["fitted_on"]), result["other_photos"]) == (13, 16, 3)
-    assert result["confusion"] == [[4, 1, 0], [0, 4, 0], [0, 0, 4]]
+    assert (result["scenes"], len(result["fitted_on"]), result["other_photos"]) == (13, 16, 3)
+    assert result["confusion"] == [[5, 1, 0], [0, 4, 0], [0, 0, 4]]
     assert result["accuracy"] == pytest.approx(12 / 13)
     assert result["per_class"]["kind10"] == {"photos": 4, "recall": 1, "precision": 0.8}
+    assert result["twins"]["kind09/saved again.bmp"] == "kind09/9-0.png"
     assert "Accuracy: 92%" in cli("evaluate", model_file, mixed)[1]
     assert "fitted on all of these" in cli("evaluate", model_file, photos)[2]

@@ -74,6 +74,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         sys.stdout = None
         return 0
-    except (HandfulError, OSError) as error:
-        print(f"handful: {error}", file=sys.stderr)
+    except (HandfulError, OSError, ImportError) as error:
+        cause = error.__cause__ if isinstance(error, ImportError) else None  # cyclopts wraps it
+        if not isinstance(cause or error, HandfulError | OSError):
+            raise
+        print(f"handful: {cause or error}", file=sys.stderr)
         return 1

@@ -127,9 +127,11 @@ def _look_alikes(
         name: index for index, name in enumerate(dict.fromkeys([*support.classes, *given.classes]))
     }
     labels = np.array([numbers[example.label] for example in given.examples])
-    placed = support.likeness.place(features, hashes_of(given.examples), labels, RADIUS_SHARE)
+    placed = support.likeness.place(features, hashes_of(given.examples), labels).narrowed(
+        RADIUS_SHARE
+    )
     groups = [group_key(example) for example in given.examples]
-    alike = support.likeness.twins(placed, support.placed(RADIUS_SHARE))
+    alike = support.likeness.twins(placed, support.placed.narrowed(RADIUS_SHARE))
     names = {
         key: photo.name for photo in support.photos for key in (photo.digest, photo.group) if key
     }

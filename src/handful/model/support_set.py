@@ -99,10 +99,11 @@ class SupportSet:
     @cached_property
     def scenes(self) -> Indices:
         """For each photo, the row of the first photo of its class that shows its scene."""
-        return self.likeness.scenes(self.placed(), self._groups)
+        return self.likeness.scenes(self.placed, self._groups)
 
-    def placed(self, share: float = 1) -> Placed:
-        return self.likeness.place(self.originals, self._hashes, self.labels, share)
+    @property
+    def placed(self) -> Placed:
+        return self.likeness.place(self.originals, self._hashes, self.labels)
 
     def folds(self, count: int) -> Indices:
         return assign_folds(self.labels, self.scenes, group_numbers(self._groups), count)

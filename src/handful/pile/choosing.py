@@ -1,27 +1,33 @@
 """Which photos of a pile are most worth a label."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from handful.heads import Floats, Indices, nearest_similarity
+from handful.heads import Floats, Mask, nearest_similarity
 from handful.model.model import Model
 from handful.pile.grouping import main_directions
+from handful.trust.scenes import IDENTICAL
 
 MAX_CANDIDATES = 2_000  # of each kind, so that the work grows no faster than the pile
 EXPLORING_TURN = 4  # every so many picks go where labels are scarcest, to find rare classes
 SCENE_SHARE = 0.25  # of the usual distance between two photos of the pile
-SCENE_VIEWS = 3  # and at most this many times the distance to a view
 
 
 def worth_labelling(
-    features: Floats, count: int, model: Model | None = None, labelled: Sequence[int] = ()
+    features: Floats,
+    count: int,
+    model: Model | None = None,
+    labelled: Sequence[int] = (),
+    view_distance: float = np.inf,
 ) -> list[int]:
     """Rows of `features`, best first: none `labelled`, and none of a scene that has been taken.
 
     An exploring pick is the photo that brings the pile closest to some labelled photo, which is
     a typical one of a large unlabelled group. Any other is the one that `model` finds hardest to
-    place, unless it is like an earlier pick. Without a model, all of them explore.
+    place, unless it is like an earlier pick. Without a model, all of them explore,
+    and `view_distance`, from a photo to a view of it, is the most that one scene spans.
     """
     done = np.array(labelled, np.intp)
     rest = np.setdiff1d(np.arange(len(features)), done)
@@ -35,11 +41,11 @@ def worth_labelling(
     candidates, taken = points[: len(rows)], points[len(rows) :]
     similarities, margins = candidates @ candidates.T, margins[rows]
 
-    own, bar = features[rows], 1 - _scene_radius(features[rows], model)
+    shows_scene_of = _scene_test(features[np.concatenate([rows, done])], model, view_distance)
     covered, free = np.full(len(rows), -1, np.float32), np.ones(len(rows), bool)
     if len(done):
         covered = nearest_similarity(candidates, taken)
-        free = nearest_similarity(own, features[done]) < bar
+        free = ~shows_scene_of(slice(len(rows), None))[: len(rows)]
     repetition, picks = np.zeros(len(rows), np.float32), list[int]()
     while len(picks) < count and free.any():
         if model and (len(picks) + 1) % EXPLORING_TURN:
@@ -50,7 +56,7 @@ def worth_labelling(
         picks.append(int(rows[pick]))
         covered = np.maximum(covered, similarities[pick])
         repetition = np.maximum(repetition, similarities[pick])
-        free &= own @ own[pick] < bar
+        free &= ~shows_scene_of(slice(pick, pick + 1))[: len(rows)]
         free[pick] = False
     return picks
 
@@ -61,9 +67,15 @@ def _margins(model: Model, features: Floats) -> Floats:
     return (best - second) / max(float(np.std(best - second)), 1e-9)
 
 
-def _scene_radius(features: Floats, model: Model | None) -> float:
-    """Unlabelled photos have no views and no classes, so this is coarser than `trust.scenes`."""
+def _scene_test(
+    features: Floats, model: Model | None, view_distance: float
+) -> Callable[[slice], Mask]:
+    """A function from some of the photos to all that show a scene of theirs."""
+    if model:
+        likeness, guesses = model.support.likeness, model.answer(features).guesses
+        placed = likeness.place(features, [""] * len(features), guesses)
+        placed = replace(placed, labels=0 * guesses)  # frames of one scene may get two guesses
+        return lambda some: likeness.twins(placed, placed[some]) >= 0
     sample = features[:: 1 + len(features) // 200]
-    usual = float(np.median(1 - sample @ sample.T))
-    limit = SCENE_VIEWS * model.support.likeness.view_distance if model else np.inf
-    return max(min(SCENE_SHARE * usual, limit), 1e-4)
+    radius = min(SCENE_SHARE * float(np.median(1 - sample @ sample.T)), view_distance)
+    return lambda some: 1 - nearest_similarity(features, features[some]) < max(radius, IDENTICAL)

@@ -1,11 +1,16 @@
 """Suggest the photos of a pile to label next."""
 
 import logging
+from collections.abc import Sequence
 from pathlib import Path
+
+import numpy as np
 
 from handful.data.folders import every_photo_in
 from handful.data.gathering import Labels, gather
-from handful.data.labelled import LabelledPhotos
+from handful.data.labelled import Example, LabelledPhotos
+from handful.embedding.embedder import OnnxEmbedder
+from handful.embedding.store import features_of
 from handful.embedding.weights import DEFAULT_BACKBONE
 from handful.errors import HandfulError, some
 from handful.methods.discriminant import Discriminant
@@ -17,6 +22,7 @@ from handful.pile.reading import known_digest, read_pile
 log = logging.getLogger(__name__)
 
 DEFAULT_COUNT = 12
+VIEWED = 2  # photos, to learn how far apart two frames of one scene may be
 
 
 def suggest(
@@ -59,7 +65,16 @@ def suggest(
 
     labelled = {example.digest for example in given.examples}
     done = [row for row, path in enumerate(found.photos) if known_digest(path) in labelled]
-    model = None
     if len(given.classes) > 1:
         model = frozen_model(support.revised([], given.examples, method.support_views), method)
-    return [found.photos[row] for row in worth_labelling(found.features, count, model, done)]
+        rows = worth_labelling(found.features, count, model, done)
+    else:
+        spread = view_distance(found.photos, support.embedder)
+        rows = worth_labelling(found.features, count, None, done, spread)
+    return [found.photos[row] for row in rows]
+
+
+def view_distance(photos: Sequence[Path], embedder: OnnxEmbedder) -> float:
+    sample = [Example(path, "", known_digest(path)) for path in photos[:VIEWED]]
+    features = features_of(sample, embedder, Discriminant().support_views)
+    return 1 - float(np.vecdot(features[1:], features[0]).mean())

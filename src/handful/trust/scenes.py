@@ -1,12 +1,12 @@
 """Find the photos that show one scene: bursts, clips, augmented copies, and files saved again.
 
-No distance is small in every task, so two photos are judged by a yardstick that look-alikes
-cannot shrink: the geometric mean of how far a view of a photo lies from it, and how far the
-nearest photo of another class does. A distance here is 1 less the cosine.
+No distance is small in every task, so two photos are judged against three: how far a view of a
+photo lies from it, how far the nearest photo of another class does, and how far its own class
+spreads. A distance here is 1 less the cosine.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -15,15 +15,17 @@ import numpy.typing as npt
 from handful.heads import Floats, Indices, Mask, blocks
 from handful.trust.hashing import as_signs, changed_bits
 
-SCENE_RADIUS = 0.6  # in yardsticks; it leaves the estimate from bursts closest to the true one
+SCENE_RADIUS = 0.42  # of their geometric mean; chosen on bursts, clips and copies of twelve sets
+# In a crowded class chance links chain up, so a large scene must hold together at a smaller radius.
+LARGE_SCENE, LARGE_SCENE_SHARE = 10, 0.6
 COPY_BITS = 26  # a tenth of the hash: resizing changes fewer, and unrelated photos over 90
 FIXED_CAMERA_BITS = 64  # halfway to unrelated
-FIXED_CAMERA_BETWEEN = 1.5  # in view distances: its classes differ about as much as views do,
-FIXED_CAMERA_WITHIN = 0.45  # and photos of one class far less
+# In view distances: classes under a fixed camera differ little, and photos of one class far less.
+FIXED_CAMERA_BETWEEN, FIXED_CAMERA_PRODUCT = 3, 0.55
 USUAL_VIEW_SHARE = 0.3  # of the distance to another class, for a method that takes no views
 SHRINKAGE = 0.2
 MAX_REFERENCES, MAX_VIEWED = 1_000, 200
-IDENTICAL = 1e-4  # int8 rounding alone moves a photo further
+IDENTICAL = 3e-6  # a few times the rounding error of a distance
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,9 @@ class Placed:
     def __getitem__(self, rows: Indices | slice) -> Self:
         return type(self)(*(array[rows] for array in vars(self).values()))
 
+    def narrowed(self, share: float) -> Self:
+        return replace(self, radii=share * self.radii)
+
 
 class Likeness:
     """What counts as one scene in a task. It takes features [V, S, D], in the order of `labels`."""
@@ -54,39 +59,44 @@ class Likeness:
         distances = _distances(self._references, self._references)
         between = _typical(distances.min(axis=1, where=apart, initial=2))
 
-        viewed = np.flatnonzero((views != views[0]).any(axis=(0, 2)))
-        sample = views[:, viewed[:: 1 + len(viewed) // MAX_VIEWED]].astype(np.float32)
-        self._directions, self._damping = _view_directions(sample)
-        self.view_distance = USUAL_VIEW_SHARE * between
-        if len(viewed):
-            self.view_distance = _typical(1 - np.vecdot(sample[1:], sample[0]).mean(axis=0))
+        some = slice(None, None, 1 + len(rows) // MAX_VIEWED)
+        viewed = views[:, rows].astype(np.float32)
+        self._directions, self._damping = _view_directions(viewed[:, some])
+        to_views = np.full(len(rows), USUAL_VIEW_SHARE * between)
+        if len(views) > 1:
+            to_views = 1 - np.vecdot(viewed[1:], viewed[0]).mean(axis=0)
+        self.view_distance = _typical(to_views)
+        self._view_distances = {
+            each: _typical(to_views[self._labels == each]) for each in set(self._labels)
+        }
         self.yardstick = (self.view_distance * between) ** 0.5
+        """A unit for the task's distances that no look-alikes can shrink."""
 
         # Where even different classes pass for one scene, as parts under a fixed camera do,
         # likeness proves nothing.
-        some = slice(None, None, 1 + len(rows) // MAX_VIEWED)
         signs = as_signs([hashes[row] for row in rows.tolist()])
         bits = changed_bits(signs[some], signs)
-        within = distances[~apart & ~np.eye(len(rows), dtype=bool)]
+        across = _typical(distances[apart]) / self.view_distance
+        within = _typical(distances[~apart & ~np.eye(len(rows), dtype=bool)]) / self.view_distance
         self.fixed_camera = _typical(bits[apart[some]]) < FIXED_CAMERA_BITS or (
-            _typical(distances[apart]) < FIXED_CAMERA_BETWEEN * self.view_distance
-            and _typical(within) < FIXED_CAMERA_WITHIN * self.view_distance
+            across < FIXED_CAMERA_BETWEEN and across * within < FIXED_CAMERA_PRODUCT
         )
 
-    def place(
-        self, features: Floats, hashes: Sequence[str], labels: Indices, share: float = 1
-    ) -> Placed:
-        """A `share` under 1 narrows the photos' radii."""
+    def place(self, features: Floats, hashes: Sequence[str], labels: Indices) -> Placed:
         points, landmarks = self._damped(features), self._damped(self._references)
-        radii = np.empty(len(points), np.float32)
+        view = np.array([self._view_distances.get(each, self.view_distance) for each in labels])
+        other, own = np.empty((2, len(points)))
         for block in blocks(len(points)):
-            apart = labels[block, None] != self._labels
-            plain, damped = (
-                _distances(*pair).min(axis=1, where=apart, initial=2).clip(min=IDENTICAL)
-                for pair in [(features[block], self._references), (points[block], landmarks)]
+            distances, same = (
+                _distances(points[block], landmarks),
+                labels[block, None] == self._labels,
             )
-            radii[block] = share * SCENE_RADIUS * damped * np.sqrt(self.view_distance / plain)
-        return Placed(points, radii, as_signs(hashes), labels)
+            other[block] = distances.min(axis=1, where=~same, initial=2)
+            own[block] = distances.max(axis=1, where=same, initial=0)
+        # A class that is one take spreads less than views do, and is still to be one scene.
+        other, own = other.clip(min=0), np.maximum(own, view / 2)
+        scale = np.sqrt(np.minimum(view, other) * np.sqrt(other * own))
+        return Placed(points, (SCENE_RADIUS * scale).astype(np.float32), as_signs(hashes), labels)
 
     def scenes(self, photos: Placed, groups: Sequence[str | None]) -> Indices:
         """For each photo, the row of the first photo of its class that shows its scene.
@@ -96,12 +106,12 @@ class Likeness:
         first, numbers = np.arange(len(groups)), group_numbers(groups)
         for label in np.unique(photos.labels):
             rows = np.flatnonzero(photos.labels == label)
-            members, given, parts = photos[rows], numbers[rows], np.arange(len(rows))
-            for block in blocks(len(rows)):
-                known = (given[block, None] > 0) & (given > 0)
-                alike = self._alike(members[block], members)
-                parts = _merged(parts, block, np.where(known, given[block, None] == given, alike))
-            first[rows] = rows[np.unique(parts, return_index=True)[1][parts]]
+            first[rows] = rows[self._firsts(photos[rows], numbers[rows])]
+        for large in np.flatnonzero(np.bincount(first) > LARGE_SCENE):
+            rows = np.flatnonzero(first == large)
+            first[rows] = rows[
+                self._firsts(photos[rows].narrowed(LARGE_SCENE_SHARE), numbers[rows])
+            ]
         return first
 
     def twins(self, photos: Placed, others: Placed) -> Indices:
@@ -111,6 +121,17 @@ class Likeness:
             alike = self._alike(photos[block], others)
             found[block] = np.where(alike.any(axis=1), alike.argmax(axis=1), -1)
         return found
+
+    def _firsts(self, photos: Placed, groups: Indices) -> Indices:
+        """For each photo, the first one that a chain of links leads to."""
+        parts = np.arange(len(groups))
+        for block in blocks(len(groups)):
+            known = (groups[block, None] > 0) & (groups > 0)
+            linked = np.where(
+                known, groups[block, None] == groups, self._alike(photos[block], photos)
+            )
+            parts = _merged(parts, block, linked)
+        return np.unique(parts, return_index=True)[1][parts]
 
     def _damped(self, features: Floats) -> Floats:
         return features - (features @ self._directions.T * self._damping) @ self._directions
@@ -137,12 +158,10 @@ def scene_weights(scenes: Indices) -> Floats:
 
 def _view_directions(views: Floats) -> tuple[Floats, Floats]:
     """Unit directions [K, D] in which views of a photo differ, and how much of each to drop."""
-    if not views.size:
-        return views[0], np.empty(0, np.float32)
     scatter = (views - views.mean(axis=0)).reshape(-1, views.shape[2])
     energies, mixes = np.linalg.eigh(scatter @ scatter.T)
     ridge = SHRINKAGE * energies.sum() / views.shape[1]
-    kept = energies > ridge / 100
+    kept = energies > max(ridge / 100, 1e-9)
     directions = mixes[:, kept].T @ scatter / np.sqrt(energies[kept, None])
     return directions, 1 - 1 / np.sqrt(1 + energies[kept] / ridge)
 
