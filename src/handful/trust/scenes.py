@@ -95,7 +95,7 @@ class Likeness:
             own[block] = distances.max(axis=1, where=same, initial=0)
         # A class that is one take spreads less than views do, and is still to be one scene.
         other, own = other.clip(min=0), np.maximum(own, view / 2)
-        scale = np.sqrt(np.minimum(view, other) * np.sqrt(other * own))
+        scale = np.sqrt(np.minimum(view, 2 * other) * np.sqrt(other * own))
         return Placed(points, (SCENE_RADIUS * scale).astype(np.float32), as_signs(hashes), labels)
 
     def scenes(self, photos: Placed, groups: Sequence[str | None]) -> Indices:
