@@ -1,4 +1,4 @@
-"""Kill fit, update and pretrain at random moments, and check what they leave behind.
+"""Kill fit, update, sort and pretrain at random moments, and check what they leave behind.
 
 python benchmarks/kills.py DATA
 """
@@ -9,12 +9,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
 from measure import CONV4, copy_classes, record, some
 
 import handful
+from handful.data.formats import SUFFIXES
 from handful.nn.encoders.loading import WEIGHTS, load_encoder
 
 scratch = tempfile.TemporaryDirectory()
@@ -52,7 +54,7 @@ def forget_features():
     shutil.rmtree(work / "cache/features", ignore_errors=True)
 
 
-model, kills = work / "model", {"fit": 0, "update": 0, "pretrain": 0}
+model, kills = work / "model", {"fit": 0, "update": 0, "sort --move": 0, "pretrain": 0}
 finish("fit", work / "old", "-o", work / "before", "--backbone", CONV4)
 finish("fit", work / "all", "-o", work / "after", "--backbone", CONV4)
 before, after = answers(work / "before"), answers(work / "after")
@@ -77,6 +79,33 @@ forget_features()
 pair = [start("fit", work / "all", "-o", work / name, "--backbone", CONV4) for name in "ab"]
 assert [command.wait() for command in pair] == [0, 0]
 assert answers(work / "a") == answers(work / "b") == after
+
+
+def contents(*folders):
+    found = (path for folder in folders for path in folder.rglob("*") if path.suffix in SUFFIXES)
+    return {path.relative_to(work): path.read_bytes() for path in found}
+
+
+# The photos are on another disk where there is one, so that a move is a copy and a deletion.
+with tempfile.TemporaryDirectory(dir="/dev/shm" if Path("/dev/shm").is_dir() else None) as other:
+    (work / "elsewhere").symlink_to(other)
+    out, unbroken = work / "sorted", None
+    while kills["sort --move"] < 50:
+        pile = work / ("elsewhere/pile" if kills["sort --move"] % 2 else "pile")
+        for folder in pile, out:
+            shutil.rmtree(folder, ignore_errors=True)
+        originals = Counter(contents(shutil.copytree(steel, pile)).values())
+        sort = ["sort", work / "after", pile, "-o", out, "--move"]
+        if unbroken:
+            command, moved = start(*sort), rng.integers(originals.total())
+            while command.poll() is None and sum(1 for _ in out.glob("[!.]*/*")) <= moved:
+                time.sleep(0.0005)
+            kills["sort --move"] += kill(command, 0) and bool(contents(pile))
+            assert Counter(contents(pile, out).values()) >= originals
+        finish(*sort)
+        unbroken = unbroken or contents(out)
+        assert not contents(pile) and contents(out) == unbroken
+        assert Counter(unbroken.values()) == originals
 
 pretrain = ["pretrain", steel, "--size", 32, "--epochs", 30, "--window", 0, "-o"]
 finish(*pretrain, work / "unbroken")

@@ -10,16 +10,18 @@ import standard_recipe
 import suite
 from measure import record
 
-import handful
 from handful.benchmark.statistics import mean_and_ci95
+from handful.data.labelled import LabelledPhotos
 from handful.embedding.weights import DEFAULT_BACKBONE
-from handful.model.backbones import embedder_for
+from handful.methods.discriminant import Discriminant
+from handful.model.assembly import frozen_model
+from handful.model.backbones import empty_support
 from handful.pile.choosing import worth_labelling
 from handful.pile.suggesting import DEFAULT_COUNT, view_distance
 from handful.trust.selection import Standard
 
 data, draws = sys.argv[1], int(sys.argv[2]) if sys.argv[2:] else 5
-EMBEDDER = embedder_for(DEFAULT_BACKBONE)
+EMPTY, METHOD = empty_support(DEFAULT_BACKBONE), Discriminant()
 
 
 class Job:
@@ -27,15 +29,17 @@ class Job:
 
     def __init__(self, truth):
         self.paths, self.truth = list(truth), np.array(list(truth.values()))
-        self.features = suite.features(EMBEDDER, self.paths)
+        self.features = suite.features(EMPTY.embedder, self.paths)
         self.labelled, self.model = [], None
-        self.view_distance = view_distance(self.paths, EMBEDDER)
+        self.view_distance = view_distance(self.paths, EMPTY.embedder)
 
     def label(self, rows):
         self.labelled += rows
         if len(set(self.truth[self.labelled])) > 1:
             paths = [self.paths[row] for row in self.labelled]
-            self.model = handful.fit(paths, self.truth[self.labelled])
+            examples = LabelledPhotos.from_lists(paths, self.truth[self.labelled].tolist()).examples
+            support = self.model.support if self.model else EMPTY  # as `fit` does, but sooner
+            self.model = frozen_model(support.revised([], examples, METHOD.support_views), METHOD)
 
     def follow_suggestions(self, total):
         """False if they ran out."""

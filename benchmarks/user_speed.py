@@ -1,6 +1,6 @@
 """Whole processes against the standard recipe, each with an empty feature cache.
 
-python benchmarks/user_speed.py DATA [ratios] [thorough] [scale]
+python benchmarks/user_speed.py DATA [ratios] [thorough] [scale] [piles] [scenes]
 """
 
 import shutil
@@ -14,14 +14,16 @@ from PIL import Image
 
 from handful import load
 
-data, parts = Path(sys.argv[1]), sys.argv[2:] or ["ratios", "thorough", "scale"]
+data, parts = Path(sys.argv[1]), sys.argv[2:] or ["ratios", "thorough", "scale", "piles", "scenes"]
 scratch = tempfile.TemporaryDirectory()
 work = Path(scratch.name)
 model, pickled = work / "model.handful", work / "model.pickle"
 
 
-def handful(*arguments):
-    shutil.rmtree(work / "cache/features", ignore_errors=True)
+def handful(*arguments, cached=False):
+    if not cached:
+        for kind in "features", "photos":
+            shutil.rmtree(work / "cache" / kind, ignore_errors=True)
     return process(sys.executable, "-m", "handful", *arguments, HANDFUL_CACHE=str(work / "cache"))
 
 
@@ -96,3 +98,23 @@ if "scale" in parts:
             "user_speed",
             **{name: handful("predict", work / f"{fitted}.handful", queries)._asdict()},
         )
+if "piles" in parts:
+    for count in 2_000, 20_000:
+        pile = folder(f"pile_{count}", some(data, "mini-imagenet/train/*", 40, 0, count // 40))
+        costs = {"sort": handful("sort", model, pile, "-o", work / f"sorted_{count}")}
+        costs["sort_again"] = handful(
+            "sort", model, pile, "-o", work / f"again_{count}", cached=True
+        )
+        costs["suggest_again"] = handful("suggest", pile, cached=True)
+        if count == 2_000:
+            costs |= {
+                "suggest": handful("suggest", pile),
+                "predict": handful("predict", model, pile),
+            }
+        record(
+            "user_speed", **{f"pile_{count}": {key: each._asdict() for key, each in costs.items()}}
+        )
+if "scenes" in parts:
+    for classes in 2, 200:
+        cost = process(sys.executable, HERE / "many_scenes.py", model, classes)
+        record("user_speed", **{f"grouping_20000_in_{classes}_classes": cost._asdict()})

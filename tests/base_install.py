@@ -47,6 +47,8 @@ assert "Expected accuracy" in run("fit photos -o my.handful --report fit.html")
 answers = run("predict my.handful new")
 assert sum(row["best_guess"] in row["path"] for row in csv.DictReader(answers.splitlines())) >= 11
 assert json.loads(run("evaluate my.handful new --json --report new.html"))["accuracy"] > 0.9
+assert len(run("suggest new --count 3").splitlines()) == 4
+assert "of 12 photos" in run("sort my.handful new -o sorted")
 run("export my.handful -o my.onnx")
 assert int(re.search(r"(\d+) of 120", run("demo"))[1]) > 70
 assert all(Path(name).stat().st_size for name in ["fit.html", "new.html", "my.onnx", "demo.png"])

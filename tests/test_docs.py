@@ -3,6 +3,9 @@
 import re
 import shlex
 import shutil
+import subprocess
+import sys
+from ast import literal_eval
 from pathlib import Path
 from runpy import run_path
 
@@ -46,6 +49,36 @@ def test_examples_run(page, users_folder, cli):
         assert status == 0, err
     for block in blocks(page, "python"):
         exec(block, {})
+
+
+def test_the_examples_of_a_pile_run(users_folder, cli, monkeypatch, capsys):
+    write_classes(Path("pile"), [9, 10, 11], 15)
+    table = Path("labels.csv")
+    for line in (line for block in blocks("docs/piles.md", "sh") for line in block.splitlines()):
+        status, out, err = cli(*shlex.split(line.split(" >")[0], comments=True)[1:])
+        assert status == 0, err
+        if " >" in line:  # the user fills it in
+            with table.open("a") as file:
+                file.write(re.sub(r"(kind\d+).*,$", r"\g<0>\1", out, flags=re.MULTILINE))
+    by_hand, on_a_cluster = blocks("docs/piles.md", "python")
+    exec(by_hand, {"input": lambda question: re.search(r"kind\d+", question)[0]})
+    assert "'kind09': 15" in capsys.readouterr().out
+    Path("cluster.py").write_text(on_a_cluster)
+    counts = dict(literal_eval(subprocess.check_output([sys.executable, "cluster.py"], text=True)))
+    assert sum(counts.values()) == 45 and counts["kind09"] > 12
+
+
+def test_links_lead_somewhere():
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]:
+        for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+            target = page.parent / name if name else page
+            assert target.exists(), (page.name, name)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
+                slugs = [
+                    re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings
+                ]
+                assert anchor in slugs, (page.name, name, anchor)
 
 
 def test_the_example_of_a_method_runs(data, backbone, tmp_path, monkeypatch, capsys):

@@ -12,7 +12,8 @@ from timm.models.vision_transformer import Block, VisionTransformer
 from torch import Tensor, nn
 
 PATCHES_A_SIDE = 14
-CENTRE_WIDTH = 0.4
+CENTRE_WIDTH = 0.4  # subjects tend to be in the middle
+# Beside the last class token's 1. The spread varies least between photos, so it is scaled up.
 SUMMARY_WEIGHTS = (0.7, 0.7, 1.4)
 SUMMARY_ROWS = len(SUMMARY_WEIGHTS)
 

@@ -1,0 +1,33 @@
+"""Group 20,000 photos, for user_speed.py to measure. Their features are drawn, not embedded.
+
+python benchmarks/many_scenes.py MODEL CLASSES
+"""
+
+import sys
+from dataclasses import replace
+
+import numpy as np
+
+import handful
+from handful.heads import unit
+from handful.model.support_set import SupportPhoto
+
+PHOTOS, FRAMES = 20_000, 4
+
+support, classes = handful.load(sys.argv[1]).support, int(sys.argv[2])
+rng, (views, _, dimensions) = np.random.default_rng(0), support.features.shape
+
+
+def noise(count, length):
+    return length * unit(rng.standard_normal((count, dimensions), np.float32))
+
+
+labels = np.arange(PHOTOS) * classes // PHOTOS
+originals = noise(classes, 0.3)[labels] + noise(PHOTOS // FRAMES, 0.4).repeat(FRAMES, axis=0)
+originals += noise(1, 0.85) + noise(PHOTOS, 0.1)
+features = np.stack(
+    [unit(originals + noise(PHOTOS, 0.2 * (view > 0))).astype("f2") for view in range(views)]
+)
+photos = tuple(SupportPhoto("", f"{label:04}", "", rng.bytes(32).hex()) for label in labels)
+scenes = replace(support, photos=photos, features=features).scenes
+assert len(set(scenes)) == PHOTOS // FRAMES
