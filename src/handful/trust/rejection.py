@@ -4,10 +4,11 @@ import numpy as np
 
 from handful.trust.cross_validation import FoldScores
 
-FALSE_UNKNOWN_RATE = 0.04
+# A fold has fewer photos to be near than the model, which thus loses about half this share.
+HELD_OUT_UNKNOWN_RATE = 0.07
 # In yardsticks (see `scenes`), as measured over twelve kinds of task:
-USUAL_REACH = 3  # what holds nearly all new photos of a class
-LEAST_REACH = 2.2  # what holds most of them, so look-alikes that were missed cannot shut them out
+USUAL_REACH = 2.8  # what holds nearly all new photos of a class
+LEAST_REACH = 2.1  # what holds most of them, so look-alikes that were missed cannot shut them out
 USUAL_REACH_WEIGHT = 6  # in scenes
 
 
@@ -29,4 +30,4 @@ def _measured_reach(held_out: FoldScores) -> float:
     # A stray photo among the support must not set the bar for what is normal.
     lower, median, upper = map(quantile, [0.25, 0.5, 0.75])
     weights = weights * (distances <= max(upper + 2.5 * (upper - lower), 1.5 * median))
-    return quantile(min(1, (1 - FALSE_UNKNOWN_RATE) * (1 + 1 / held_out.weights.sum())))
+    return quantile(min(1, (1 - HELD_OUT_UNKNOWN_RATE) * (1 + 1 / held_out.weights.sum())))
