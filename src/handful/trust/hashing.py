@@ -40,4 +40,4 @@ def changed_bits(signs: Floats, others: Floats) -> Floats:
     for turned in (square, square.mT):
         for flips in (1, _MIRROR, _MIRROR[:, None], _MIRROR * _MIRROR[:, None]):
             np.maximum(agreement, (turned * flips).reshape(-1, BITS) @ others.T, out=agreement)
-    return (BITS - agreement) / 2
+    return np.float32(0.5) * (BITS - agreement)

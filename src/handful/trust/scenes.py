@@ -134,7 +134,9 @@ class Likeness:
         return np.unique(parts, return_index=True)[1][parts]
 
     def _damped(self, features: Floats) -> Floats:
-        return features - (features @ self._directions.T * self._damping) @ self._directions
+        return np.subtract(
+            features, (features @ self._directions.T * self._damping) @ self._directions
+        )
 
     def _alike(self, photos: Placed, others: Placed) -> Mask:
         distances = _distances(photos.points, others.points)
