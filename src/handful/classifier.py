@@ -9,10 +9,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import accuracy_score
 from sklearn.utils.validation import check_is_fitted
 
-from handful.data.containers import CHANNELS, holds_pixels
-from handful.data.gathering import Groups, Labels, Photos, gather, label_text
-from handful.data.names import cell_text, single_value
-from handful.data.pairing import is_in_order, values_of
+from handful.data.containers import CHANNELS, Photos, holds_pixels
+from handful.data.gathering import gather
+from handful.data.names import cell_text, label_text, single_value
+from handful.data.pairing import Groups, Labels, is_in_order, values_of
 from handful.embedding.weights import DEFAULT_BACKBONE
 from handful.errors import HandfulError, UnreadableImageError
 from handful.model.archive import save

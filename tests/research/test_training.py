@@ -148,3 +148,10 @@ def test_a_run_goes_on_from_another_and_remembers_what_both_saw(data, tmp_path):
     settings = Run.read(tmp_path / "second").settings
     assert (settings["backbone"], settings["start"]) == ("conv4", first.fingerprint())
     torch.testing.assert_close(second.blocks[1].conv.weight, first.blocks[1].conv.weight)
+
+
+def test_one_process_runs_alone_inside_a_larger_slurm_job(monkeypatch):
+    job = {"SLURM_NTASKS": "4", "SLURM_NTASKS_PER_NODE": "4", "SLURM_JOB_NAME": "job"}
+    for name, value in job.items():
+        monkeypatch.setenv(name, value)
+    assert loop.launch().world_size == 1

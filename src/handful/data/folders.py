@@ -8,27 +8,13 @@ from itertools import chain
 from pathlib import Path
 
 from handful.data.containers import Photos, as_photos
-from handful.data.files import CLUTTER, Kind, entries, in_zip, is_folder
-from handful.data.formats import SUFFIXES, UNSUPPORTED, is_image, not_read, unread_format
+from handful.data.files import Kind, entries, in_zip, is_folder
+from handful.data.formats import SUFFIXES, is_image, not_read, unread_format
 from handful.data.images import Photo
 from handful.data.names import class_name, composed
 from handful.data.unchecked import SET_APART, only_checked
 from handful.data.zips import is_zip
 from handful.errors import HandfulError, some
-
-__all__ = [
-    "CLUTTER",
-    "UNSUPPORTED",
-    "as_photos",
-    "class_name",
-    "contents",
-    "every_photo_in",
-    "expand",
-    "find_splits",
-    "photos_in",
-    "read_classes",
-    "refuse_splits",
-]
 
 log = logging.getLogger(__name__)
 

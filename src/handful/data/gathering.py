@@ -5,20 +5,10 @@ from collections.abc import Sequence
 from handful.data.containers import Photos
 from handful.data.images import check_header, digest, read_image
 from handful.data.labelled import Example, LabelledPhotos
-from handful.data.names import label_text, require_distinct_names
+from handful.data.names import require_distinct_names
 from handful.data.pairing import Groups, Labels, pair
 from handful.data.parallel import stream_readable
 from handful.errors import HandfulError, UnreadableImageError
-
-__all__ = [
-    "Groups",
-    "Labels",
-    "Photos",
-    "gather",
-    "label_text",
-    "require_distinct_names",
-    "require_within_limits",
-]
 
 MAX_CLASSES = 2_000
 MAX_PHOTOS = 20_000

@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from handful.data.gathering import Groups, Labels, Photos, gather
+from handful.data.containers import Photos
+from handful.data.gathering import gather
 from handful.data.labelled import LabelledPhotos
+from handful.data.pairing import Groups, Labels
 from handful.embedding.store import features_of
 from handful.errors import HandfulError, some
 from handful.heads import Floats, Indices

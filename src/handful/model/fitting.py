@@ -5,8 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from handful.data.gathering import Groups, Labels, Photos, gather, require_within_limits
+from handful.data.containers import Photos
+from handful.data.gathering import gather, require_within_limits
 from handful.data.labelled import LabelledPhotos
+from handful.data.pairing import Groups, Labels
 from handful.data.splits import read_domain, refuse_overlap, sketch
 from handful.embedding.store import features_of
 from handful.embedding.weights import DEFAULT_BACKBONE

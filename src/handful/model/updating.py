@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import TypeAlias
 
 from handful.data.containers import Photos, as_photos
-from handful.data.gathering import Groups, Labels, gather, require_within_limits
+from handful.data.gathering import gather, require_within_limits
 from handful.data.images import digest, name_of
 from handful.data.labelled import LabelledPhotos
 from handful.data.names import class_name, label_text, require_distinct_names
+from handful.data.pairing import Groups, Labels
 from handful.data.tables import looks_like_photo
 from handful.errors import HandfulError, some
 from handful.methods import parse_method

@@ -1,15 +1,48 @@
 """Where torch computes."""
 
+import logging
+import os
 import platform
+from functools import cache
 
 import numpy.typing as npt
 import torch
 from torch import Tensor
 
+from handful.errors import HandfulError
+
+log = logging.getLogger(__name__)
+
 
 def best_device() -> torch.device:
-    """CUDA or MPS where there is one, otherwise the CPU."""
-    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    """The one that `HANDFUL_DEVICE` names; or else a GPU that works; or else the CPU."""
+    return _chosen(os.environ.get("HANDFUL_DEVICE"))
+
+
+@cache
+def _chosen(wanted: str | None) -> torch.device:
+    gpu = torch.accelerator.current_accelerator(check_available=True)
+    if wanted == "cpu" or not (wanted or gpu):
+        return torch.device("cpu")
+    if not gpu or wanted not in (None, "", gpu.type):
+        raise HandfulError(f"there is no '{wanted}' device; torch sees only {gpu or 'the cpu'}")
+    try:
+        torch.ones(2, device=gpu).sum().item()
+    except (RuntimeError, AssertionError) as error:  # it is too old for this torch, or full
+        problem = f"the {gpu.type} device cannot run ({str(error).strip().splitlines()[0]})"
+        if wanted:
+            raise HandfulError(problem) from error
+        log.warning("Using the CPU, as %s.", problem)
+        return torch.device("cpu")
+    return gpu
+
+
+def in_best_layout(maps: Tensor) -> Tensor:
+    """Channels last, except on Apple GPUs, where that makes BatchNorm's gradients wrong."""
+    # https://github.com/pytorch/pytorch/issues/175189
+    return maps.contiguous(
+        memory_format=torch.contiguous_format if maps.is_mps else torch.channels_last
+    )
 
 
 def on_device(array: npt.ArrayLike) -> Tensor:

@@ -7,8 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from handful.data.folders import every_photo_in
-from handful.data.gathering import Labels, gather
+from handful.data.gathering import gather
 from handful.data.labelled import Example, LabelledPhotos
+from handful.data.pairing import Labels
 from handful.embedding.embedder import OnnxEmbedder
 from handful.embedding.store import features_of
 from handful.embedding.weights import DEFAULT_BACKBONE

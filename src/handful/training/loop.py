@@ -12,6 +12,7 @@ from statistics import fmean
 import numpy as np
 import torch
 from lightning_fabric import Fabric
+from lightning_fabric.plugins.environments import LightningEnvironment, TorchElasticEnvironment
 from torch import Tensor
 from torch.optim.swa_utils import update_bn
 
@@ -72,7 +73,13 @@ def launch() -> Fabric:
     """Join the processes that torchrun started, or run alone."""
     processes = int(os.environ.get("WORLD_SIZE", 1))
     local = int(os.environ.get("LOCAL_WORLD_SIZE", 1))
-    fabric = Fabric(accelerator=best_device().type, devices=local, num_nodes=processes // local)
+    # Left to itself, Fabric would wait for the other tasks of any Slurm job that it is inside.
+    cluster = (
+        TorchElasticEnvironment() if TorchElasticEnvironment.detect() else LightningEnvironment()
+    )
+    fabric = Fabric(
+        accelerator=best_device().type, devices=local, num_nodes=processes // local, plugins=cluster
+    )
     fabric.launch()
     return fabric
 

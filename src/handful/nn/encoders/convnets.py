@@ -10,6 +10,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from handful.errors import HandfulError
+from handful.nn.devices import in_best_layout
 from handful.nn.encoders.encoder import Encoder, Standardise
 
 PIXELS_IN_CACHE = 4 * 84 * 84
@@ -29,7 +30,7 @@ class ConvBlock(nn.Module):
     def forward(self, maps: Tensor) -> Tensor:
         # On a CPU the unpooled maps of a few images stay in cache; those of a batch do not.
         # Normalisation still sees the whole batch, so the result is the same.
-        maps = maps.contiguous(memory_format=torch.channels_last)
+        maps = in_best_layout(maps)
         chunks = math.ceil(maps[:, 0].numel() / PIXELS_IN_CACHE) if maps.is_cpu else 1
         pooled = torch.cat([F.max_pool2d(self.conv(chunk), 2) for chunk in maps.chunk(chunks)])
         return self.norm(pooled).relu_()

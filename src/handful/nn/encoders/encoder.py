@@ -12,13 +12,13 @@ import torch
 from torch import Tensor, nn
 
 from handful.data.splits import ClassSketches
-from handful.nn.devices import has_fast_bfloat16, on_device
+from handful.nn.devices import has_fast_bfloat16, in_best_layout, on_device
 
 IMAGENET_MEAN, IMAGENET_STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
 
 
 class Standardise(nn.Module):
-    """Pixels [B, H, W, 3] from 0 to 255 become a channels-last batch [B, 3, H, W]."""
+    """Pixels [B, H, W, 3] from 0 to 255 become a batch [B, 3, H, W]."""
 
     mean: Tensor
     std: Tensor
@@ -31,7 +31,8 @@ class Standardise(nn.Module):
         self.register_buffer("std", 255 * torch.tensor(std))
 
     def forward(self, pixels: Tensor) -> Tensor:
-        return ((pixels.float() - self.mean) / self.std).contiguous().permute(0, 3, 1, 2)
+        maps = ((pixels.float() - self.mean) / self.std).contiguous().permute(0, 3, 1, 2)
+        return in_best_layout(maps)
 
 
 class Encoder(nn.Module):

@@ -27,7 +27,7 @@ class Span:
             self.coordinates = torch.linalg.cholesky(gram)
 
     def expand(self, vectors: Tensor) -> Tensor:
-        """Turn coordinates [E, N, R] tail into vectors [E, N, D]."""
+        """Turn coordinates [E, N, R] back into vectors [E, N, D]."""
         if self.dense:
             return vectors
         mix = torch.linalg.solve_triangular(self.coordinates, vectors, upper=False, left=False)
