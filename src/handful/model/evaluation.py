@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from handful.data.gathering import Groups, Labels, Photos, gather
+from handful.data.containers import Photos
+from handful.data.gathering import gather
 from handful.data.labelled import LabelledPhotos
+from handful.data.pairing import Groups, Labels
 from handful.embedding.store import features_of
 from handful.errors import HandfulError, some
 from handful.heads import Floats, Indices
@@ -127,9 +129,11 @@ def _look_alikes(
         name: index for index, name in enumerate(dict.fromkeys([*support.classes, *given.classes]))
     }
     labels = np.array([numbers[example.label] for example in given.examples])
-    placed = support.likeness.place(features, hashes_of(given.examples), labels, RADIUS_SHARE)
+    placed = support.likeness.place(features, hashes_of(given.examples), labels).narrowed(
+        RADIUS_SHARE
+    )
     groups = [group_key(example) for example in given.examples]
-    alike = support.likeness.twins(placed, support.placed(RADIUS_SHARE))
+    alike = support.likeness.twins(placed, support.placed.narrowed(RADIUS_SHARE))
     names = {
         key: photo.name for photo in support.photos for key in (photo.digest, photo.group) if key
     }
