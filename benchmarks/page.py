@@ -31,7 +31,7 @@ from handful.data.unchecked import read_unchecked
 sys.path.append(str(HERE.parent / "tests" / "web"))
 from serving import serving
 
-DRAWS = 10
+DRAWS = 8
 WINDOW = {"width": 1440, "height": 900}
 SECONDS_LOOKING = 2  # at each sheet, before the first action
 SHEET = ".sheet:not(.leaving)"

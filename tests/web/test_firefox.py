@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 from itertools import count
+from subprocess import DEVNULL, PIPE
 
 import pytest
 from browsing import SHEET, filed, write_pile
@@ -13,6 +14,7 @@ from websockets.sync.client import connect
 
 FIREFOX = shutil.which("firefox") or shutil.which("firefox-esr")
 ENTER = "\ue007"
+OFFLINE = 'user_pref("network.dns.disabled", true); user_pref("network.proxy.type", 0);'
 
 pytestmark = pytest.mark.skipif(not FIREFOX, reason="no Firefox")
 
@@ -59,8 +61,9 @@ class Firefox:
 @pytest.fixture
 def firefox(tmp_path):
     (profile := tmp_path / "profile").mkdir()
+    (profile / "user.js").write_text(OFFLINE)
     command = [FIREFOX, "--headless", "--profile", profile, "--remote-debugging-port=0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(command, stdout=DEVNULL, stderr=PIPE, text=True) as process:
         try:
             found = next(filter(None, (re.search(r"ws://\S+", line) for line in process.stderr)))
             with connect(f"{found[0]}/session", max_size=None, proxy=None) as socket:

@@ -116,7 +116,10 @@ def free_name(wanted: Path) -> Path:
 
 def is_free(path: Path, besides: Path) -> bool:
     """On a disk that ignores case, `Glass` exists as soon as `glass` does."""
-    return not os.path.lexists(path) or os.path.samestat(path.lstat(), besides.lstat())
+    if not os.path.lexists(path):
+        return True
+    respelt = path.name.casefold() == besides.name.casefold()
+    return respelt and path.name not in {each.name for each in path.parent.iterdir()}
 
 
 def _size_and_time(path: Path) -> tuple[int, int] | None:

@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 # Each takes about a fifth of a second, which is the longest that an edit waits to be learnt.
 READ_AT_ONCE, PREPARED_AT_ONCE = 8 * WORKERS, 2 * WORKERS
 SHARE_OF_TIME_SCANNING = 0.03
+LONGEST_BETWEEN_SCANS = 10  # seconds
 MOMENT = 0.4  # seconds
 YOUNG_MODEL = 150  # photos, which take about that long to fit
 
@@ -63,7 +64,8 @@ class Workspace:
     def rescan_if_due(self) -> None:
         if (start := time.monotonic()) >= self._next_scan:
             self.folder.rescan()
-            self._next_scan = start + (time.monotonic() - start) / SHARE_OF_TIME_SCANNING
+            rest = (time.monotonic() - start) / SHARE_OF_TIME_SCANNING
+            self._next_scan = time.monotonic() + min(rest, LONGEST_BETWEEN_SCANS)
 
     def expect(self, entries: Sequence[Entry]) -> None:
         """Get ready to learn from these photos, while the user is looking at them."""

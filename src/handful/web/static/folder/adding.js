@@ -19,7 +19,11 @@ export async function addFiles(files, { label = null, asClasses = false } = {}) 
   async function send(job) {
     await editsFinished();
     const { label: sentTo, path, file } = job;
-    const query = new URLSearchParams({ name: path.split("/").pop(), edit, ...(sentTo && { label: sentTo }) });
+    const query = new URLSearchParams({
+      name: path.split("/").pop(),
+      edit,
+      ...(sentTo && { label: sentTo }),
+    });
     try {
       const { added, name } = await ask(`photos?${query}`, file);
       // After a lost reply, the copy that the server has is this very upload.

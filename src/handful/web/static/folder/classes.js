@@ -12,7 +12,9 @@ export function numberClasses({ served, classes }) {
   const memory = stored("localStorage", `classes of ${served.id}`);
   const names = new Set(classes.map(({ name }) => name));
   const before = places.length ? places : (memory.get() ?? []);
-  const vacated = [...before.keys()].filter((place) => before[place] !== null && !names.has(before[place]));
+  const vacated = [...before.keys()].filter(
+    (place) => before[place] !== null && !names.has(before[place]),
+  );
   places = before.map((name) => (names.has(name) ? name : null));
   for (const name of names) {
     if (places.includes(name)) continue;

@@ -21,7 +21,10 @@ export function fit(grid) {
   const widthWith = (columns) => {
     const rows = Math.ceil(tiles.length / columns);
     const tallest = (height - gap * (rows - 1)) / rows;
-    return Math.min((width - gap * (columns - 1)) / columns, aspect * Math.min(tallest, LARGEST_SIDE));
+    return Math.min(
+      (width - gap * (columns - 1)) / columns,
+      aspect * Math.min(tallest, LARGEST_SIDE),
+    );
   };
   const options = tiles.map((_, index) => index + 1);
   const columns = options.reduce((best, each) => (widthWith(each) > widthWith(best) ? each : best));
@@ -30,6 +33,8 @@ export function fit(grid) {
 }
 
 function typicalAspect(tiles) {
-  const aspects = tiles.map(({ image }) => image.naturalWidth / image.naturalHeight || 1).sort((a, b) => a - b);
+  const aspects = tiles
+    .map(({ image }) => image.naturalWidth / image.naturalHeight || 1)
+    .sort((a, b) => a - b);
   return Math.min(1.5, Math.max(0.75, aspects[aspects.length >> 1]));
 }

@@ -14,8 +14,16 @@ import { askName } from "./prompts.js";
 const MOVE = { text: "Move to…", key: "M", run: (grid, tiles) => grid.moveTo(tiles) };
 const REMOVE = { text: "Remove", key: "Del", run: (grid, tiles) => grid.remove(tiles) };
 const UNSORT = { text: "Unsort", run: (grid, tiles) => grid.file(tiles, () => null) };
-const CONFIRM = { text: "It is right", run: (grid, tiles) => grid.file(tiles, ({ label }) => label) };
-const RESTORE = { text: "Put back", key: "↵", primary: true, run: (grid, tiles) => grid.restore(tiles) };
+const CONFIRM = {
+  text: "It is right",
+  run: (grid, tiles) => grid.file(tiles, ({ label }) => label),
+};
+const RESTORE = {
+  text: "Put back",
+  key: "↵",
+  primary: true,
+  run: (grid, tiles) => grid.restore(tiles),
+};
 const ACCEPT = {
   text: "File as suggested",
   key: "↵",
@@ -39,7 +47,8 @@ export const GALLERIES = {
   unsorted: () => ({
     path: "galleries/unsorted",
     title: "Unsorted",
-    hint: (photos) => counted(photos.length) + (server.state.model ? ", the least certain first" : ""),
+    hint: (photos) =>
+      counted(photos.length) + (server.state.model ? ", the least certain first" : ""),
     empty: "No photo is waiting. Drop some here.",
     caption: suggestion,
     actions: [REMOVE, MOVE, ACCEPT],
@@ -49,7 +58,9 @@ export const GALLERIES = {
     path: `galleries/like?${new URLSearchParams({ of: id })}`,
     title: "Photos like this one",
     hint: () => "The likest come first. Select one, and Shift-click another to select all between.",
-    caption: ({ label, unchecked }) => [label && classChip(label, unchecked ? "unchecked" : "filed")],
+    caption: ({ label, unchecked }) => [
+      label && classChip(label, unchecked ? "unchecked" : "filed"),
+    ],
     tools: [h("button", { onclick: () => history.back() }, icon("previous"), "Back")],
     actions: [REMOVE, { ...MOVE, primary: true }],
   }),
@@ -77,7 +88,13 @@ export const GALLERIES = {
     const buttons = new Map();
     const button = ({ name, count }) => {
       const onclick = () => edit("classes/restore", { name }).catch(complain);
-      return h("button", { onclick }, icon("undo"), `Put back the class ${name}`, h("small", {}, counted(count)));
+      return h(
+        "button",
+        { onclick },
+        icon("undo"),
+        `Put back the class ${name}`,
+        h("small", {}, counted(count)),
+      );
     };
     return {
       path: "galleries/removed",
@@ -89,8 +106,10 @@ export const GALLERIES = {
       actions: [RESTORE],
       update() {
         const removed = server.state.removed_classes;
-        for (const each of removed) if (!buttons.has(each.name)) buttons.set(each.name, button(each));
-        for (const [name, each] of buttons) each.disabled = !removed.some((other) => other.name === name);
+        for (const each of removed)
+          if (!buttons.has(each.name)) buttons.set(each.name, button(each));
+        for (const [name, each] of buttons)
+          each.disabled = !removed.some((other) => other.name === name);
         arrange(classes, [...buttons.values()]);
       },
     };
@@ -101,7 +120,9 @@ export const GALLERIES = {
     title: name,
     hint(photos) {
       const unchecked = photos.filter((photo) => photo.unchecked).length;
-      return counted(photos.length) + (unchecked ? `, of which ${number(unchecked)} unchecked` : "");
+      return (
+        counted(photos.length) + (unchecked ? `, of which ${number(unchecked)} unchecked` : "")
+      );
     },
     empty: "Drop photos here. Five is a good start.",
     caption: ({ unchecked, problem }) => [problem ? note(problem) : unchecked && chip("Unchecked")],
@@ -131,7 +152,11 @@ function classTools(name) {
   return [
     h("button", { onclick: () => pick((files) => addFiles(files, { label: name })) }, "Add photos"),
     h("button", { onclick: rename }, "Rename"),
-    h("button", { onclick: leaving("classes/unsort", { names: [name] }), title: "Make its photos unsorted" }, "Not a class"),
+    h(
+      "button",
+      { onclick: leaving("classes/unsort", { names: [name] }), title: "Make its photos unsorted" },
+      "Not a class",
+    ),
     h("button", { onclick: leaving("classes/remove", { name }) }, "Remove class"),
   ];
 }

@@ -26,7 +26,12 @@ export class Gallery {
   constructor(link, kind) {
     Object.assign(this, { link, kind });
     this.buttons = kind.actions.map(({ text, key, primary, run }) =>
-      h(`button${primary ? ".primary" : ""}`, { onclick: () => this.#run(run) }, text, key && kbd(key)),
+      h(
+        `button${primary ? ".primary" : ""}`,
+        { onclick: () => this.#run(run) },
+        text,
+        key && kbd(key),
+      ),
     );
     this.selectAll = h("button.quiet", { onclick: () => this.#toggleAll() });
     const scroller = h("div.scroller", {}, kind.above, this.grid.element, this.#empty, this.#end);
@@ -35,13 +40,21 @@ export class Gallery {
       {},
       scroller,
       h("div.actions", {}, this.selectAll, this.#status, this.buttons),
-      h("header", {}, h("div", {}, h("h2", {}, kind.title), this.#hint), h("div.row", {}, kind.tools)),
+      h(
+        "header",
+        {},
+        h("div", {}, h("h2", {}, kind.title), this.#hint),
+        h("div.row", {}, kind.tools),
+      ),
     );
     this.grid.element.addEventListener("keydown", (event) => this.#onKey(event));
-    const nearEnd = new IntersectionObserver(([{ isIntersecting }]) => isIntersecting && this.#draw(DRAWN_AT_ONCE), {
-      root: scroller,
-      rootMargin: "800px",
-    });
+    const nearEnd = new IntersectionObserver(
+      ([{ isIntersecting }]) => isIntersecting && this.#draw(DRAWN_AT_ONCE),
+      {
+        root: scroller,
+        rootMargin: "800px",
+      },
+    );
     nearEnd.observe(this.#end);
     this.#describeSelection();
   }
@@ -110,7 +123,10 @@ export class Gallery {
   #onKey(event) {
     const main = this.kind.actions.find(({ key }) => key === "↵");
     dispatch(event, {
-      Enter: () => (main ? this.grid.withTargets((tiles) => main.run(this.grid, tiles)) : this.grid.enlarge(this.grid.focused)),
+      Enter: () =>
+        main
+          ? this.grid.withTargets((tiles) => main.run(this.grid, tiles))
+          : this.grid.enlarge(this.grid.focused),
       Escape: () => this.grid.select(this.grid.tiles, false),
       "Ctrl+a": () => this.#toggleAll(),
     });

@@ -20,7 +20,14 @@ const KEYS = [
 ];
 
 export function showKeys() {
-  const row = ([keys, text]) => [h("dt", {}, keys.map((key) => h("kbd", {}, key))), h("dd", {}, text)];
+  const row = ([keys, text]) => [
+    h(
+      "dt",
+      {},
+      keys.map((key) => h("kbd", {}, key)),
+    ),
+    h("dd", {}, text),
+  ];
   showDialog("Keys", (close) => [
     h("dl.key-list", {}, KEYS.flatMap(row)),
     h("footer", {}, h("button.primary", { autofocus: true, onclick: () => close() }, "Close")),

@@ -18,18 +18,29 @@ export function interlude({ settled, checking, unskip }) {
   const { counts, error } = server.state;
   const waiting = counts[checking ? "unchecked" : "unsorted"];
   if (!settled) {
-    const wait = page("Looking through the photos", "The first ones will be here in a few seconds.");
+    const wait = page(
+      "Looking through the photos",
+      "The first ones will be here in a few seconds.",
+    );
     wait.firstChild.prepend(h("div.spinner"));
     return wait;
   }
   if (error) return page("The photos cannot be learnt", error);
   if (waiting && unskip) {
     const again = h("button.primary", { onclick: unskip }, "Go through them again");
-    return page("Only skipped photos are left", `${counted(waiting)} still to be ${checking ? "checked" : "sorted"}.`, again);
+    return page(
+      "Only skipped photos are left",
+      `${counted(waiting)} still to be ${checking ? "checked" : "sorted"}.`,
+      again,
+    );
   }
   if (checking && !waiting) {
     const back = h("a.button", { href: "#sort" }, "Back to sorting");
-    return page("Nothing to check", "Photos that “Sort the rest” files wait here, and teach the model only once they are checked.", back);
+    return page(
+      "Nothing to check",
+      "Photos that “Sort the rest” files wait here, and teach the model only once they are checked.",
+      back,
+    );
   }
   return counts.checked + counts.unchecked + counts.unsorted ? finished() : welcome();
 }
@@ -45,7 +56,9 @@ function welcome() {
       "div.ways",
       {},
       way("photo", "Choose photos", "To be sorted", () => pick(addFiles)),
-      way("pile", "Choose a folder", "All its photos, to be sorted", () => pick(addFiles, { folder: true })),
+      way("pile", "Choose a folder", "All its photos, to be sorted", () =>
+        pick(addFiles, { folder: true }),
+      ),
       way("folder", "Start from classes", "A folder with a folder for each", pickClasses),
     ),
   );
@@ -59,21 +72,41 @@ function finished() {
     checkedBar.style.width = `${(100 * (count - unchecked)) / most}%`;
     uncheckedBar.style.width = `${(100 * unchecked) / most}%`;
     const bar = h("div.meter", {}, checkedBar, uncheckedBar);
-    return coloured(h("a", { href: linkTo("class", name) }, h("span", {}, name), bar, h("b", {}, number(count))), numberOf(name));
+    return coloured(
+      h("a", { href: linkTo("class", name) }, h("span", {}, name), bar, h("b", {}, number(count))),
+      numberOf(name),
+    );
   };
-  const unsort = () => edit("classes/unsort", { names: classes.map(({ name }) => name) }).catch(complain);
+  const unsort = () =>
+    edit("classes/unsort", { names: classes.map(({ name }) => name) }).catch(complain);
   const filed = counts.checked + counts.unchecked;
   return page(
     `${counted(filed)} sorted`,
-    counts.unchecked ? `The model filed ${number(counts.unchecked)} of them, which nobody has checked.` : "Each is in its class’s folder. Drop more here at any time.",
-    h("nav.totals", { ariaLabel: "Photos in each class" }, classes.toSorted((a, b) => b.count - a.count).map(row)),
+    counts.unchecked
+      ? `The model filed ${number(counts.unchecked)} of them, which nobody has checked.`
+      : "Each is in its class’s folder. Drop more here at any time.",
+    h(
+      "nav.totals",
+      { ariaLabel: "Photos in each class" },
+      classes.toSorted((a, b) => b.count - a.count).map(row),
+    ),
     h(
       "p.row",
       {},
-      counts.unchecked > 0 && h("a.button.primary", { href: "#check" }, `Check ${counted(counts.unchecked)}`),
-      counts.suspects > 0 && h("a.button", { href: "#suspects" }, `${number(counts.suspects)} may be mislabelled`),
-      counts.problems > 0 && h("a.button", { href: "#problems" }, `${number(counts.problems)} left out`),
+      counts.unchecked > 0 &&
+        h("a.button.primary", { href: "#check" }, `Check ${counted(counts.unchecked)}`),
+      counts.suspects > 0 &&
+        h("a.button", { href: "#suspects" }, `${number(counts.suspects)} may be mislabelled`),
+      counts.problems > 0 &&
+        h("a.button", { href: "#problems" }, `${number(counts.problems)} left out`),
     ),
-    filed > 0 && !hasEdited() && h("p.hint", {}, "Are these folders days or places, and not classes? ", h("button.link", { onclick: unsort }, "Sort them as one pile")),
+    filed > 0 &&
+      !hasEdited() &&
+      h(
+        "p.hint",
+        {},
+        "Are these folders days or places, and not classes? ",
+        h("button.link", { onclick: unsort }, "Sort them as one pile"),
+      ),
   );
 }

@@ -24,12 +24,15 @@ function navigate() {
   const [name, argument] = route("sort");
   const link = argument ? linkTo(name, argument) : `#${name}`;
   const isGallery = Object.hasOwn(GALLERIES, name);
-  const next = isGallery ? new Gallery(link, GALLERIES[name](argument)) : RUNS[name === "check" ? name : "sort"];
+  const next = isGallery
+    ? new Gallery(link, GALLERIES[name](argument))
+    : RUNS[name === "check" ? name : "sort"];
   if (next === view) return;
   view?.exit();
   view = next;
   $("stage").replaceChildren(view.element);
-  $("photos-zone-title").textContent = name === "class" ? `Add to ${argument}` : "Add to the photos to sort";
+  $("photos-zone-title").textContent =
+    name === "class" ? `Add to ${argument}` : "Add to the photos to sort";
   view.enter();
   changed();
 }
@@ -51,7 +54,10 @@ async function sortRest() {
   notify("Sorting…");
   const sorting = edit("rest/sort", standard, restart);
   restart();
-  sorting.then(() => notify("Sorted. The photos that the model filed are under Unchecked."), complain);
+  sorting.then(
+    () => notify("Sorted. The photos that the model filed are under Unchecked."),
+    complain,
+  );
 }
 
 async function createClass() {
@@ -84,5 +90,11 @@ recallEdits();
 navigate();
 addEventListener("hashchange", navigate);
 document.body.addEventListener("keydown", (event) => {
-  dispatch(event, { u: undo, "Ctrl+z": undo, r: sortRest, g: () => (location.hash = "#sort"), "?": showKeys });
+  dispatch(event, {
+    u: undo,
+    "Ctrl+z": undo,
+    r: sortRest,
+    g: () => (location.hash = "#sort"),
+    "?": showKeys,
+  });
 });

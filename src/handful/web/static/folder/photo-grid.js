@@ -14,7 +14,8 @@ import { chooseClass } from "./prompts.js";
 
 const BUTTONS_IN_VIEWER = 10;
 
-export const pictureOf = (id, size = devicePixelRatio > 1.5 ? 640 : 400) => `photos/${id}?size=${size}`;
+export const pictureOf = (id, size = devicePixelRatio > 1.5 ? 640 : 400) =>
+  `photos/${id}?size=${size}`;
 const idsOf = (tiles) => tiles.map(({ photo }) => photo.id);
 
 export function photoTile(photo, options) {
@@ -30,7 +31,10 @@ export class PhotoGrid extends Grid {
     super(label, { ...options, enlarge: (tile) => this.enlarge(tile) });
     this.targets = targets;
     this.element.ondragstart = ({ target, dataTransfer }) => {
-      dragging.tiles = { grid: this, tiles: target.tile.selected ? targets(target.tile) : [target.tile] };
+      dragging.tiles = {
+        grid: this,
+        tiles: target.tile.selected ? targets(target.tile) : [target.tile],
+      };
       dataTransfer.setData("application/x-handful", "photos"); // Firefox drags nothing without data
     };
     this.element.addEventListener("keydown", (event) => {
@@ -43,7 +47,12 @@ export class PhotoGrid extends Grid {
   withTargets(act) {
     const tiles = this.targets(this.focused);
     if (tiles.every(({ element }) => inView(element))) act(tiles);
-    else notify(tiles.length > 1 ? "Some selected photos are out of view. Use the buttons below." : "That photo is out of view.");
+    else
+      notify(
+        tiles.length > 1
+          ? "Some selected photos are out of view. Use the buttons below."
+          : "That photo is out of view.",
+      );
   }
 
   /** `labelOf(photo)` gives a class, which may be new, or null to leave the photo unsorted. */
@@ -56,7 +65,10 @@ export class PhotoGrid extends Grid {
 
   async moveTo(tiles) {
     const what = tiles.length > 1 ? counted(tiles.length) : fileName(tiles[0].photo);
-    const name = await chooseClass(`Move ${what} to`, tiles.map(({ image }) => image.src));
+    const name = await chooseClass(
+      `Move ${what} to`,
+      tiles.map(({ image }) => image.src),
+    );
     if (name) this.file(tiles, () => name);
   }
 
@@ -76,7 +88,11 @@ export class PhotoGrid extends Grid {
     enlarge(this, first, (tile, close) => {
       const afterClosing = (act) => (argument) => close(() => act([tile], argument));
       const keys = this.#keys(afterClosing);
-      return { picture: pictureOf(tile.photo.id, 1600), keys, details: this.#details(tile, keys, afterClosing) };
+      return {
+        picture: pictureOf(tile.photo.id, 1600),
+        keys,
+        details: this.#details(tile, keys, afterClosing),
+      };
     });
   }
 
@@ -95,14 +111,30 @@ export class PhotoGrid extends Grid {
   #details({ photo, outcome }, keys, aimed) {
     const answer = h("section");
     const example = ({ id, name, label }) =>
-      h("figure", { title: name }, h("img", { src: pictureOf(id), alt: "" }), h("figcaption", {}, label));
-    ask(`photos/${photo.id}/answer`).then((reply) => reply && answer.append(...explain(reply, example)), () => {});
+      h(
+        "figure",
+        { title: name },
+        h("img", { src: pictureOf(id), alt: "" }),
+        h("figcaption", {}, label),
+      );
+    ask(`photos/${photo.id}/answer`).then(
+      (reply) => reply && answer.append(...explain(reply, example)),
+      () => {},
+    );
 
     const fileIn = aimed((tiles, name) => this.file(tiles, () => name));
     const classButton = (name) =>
-      h("button", { onclick: () => fileIn(name) }, classChip(name), keyOf(name) && kbd(keyOf(name)));
-    const button = (symbol, text, key, onclick) => h("button", { onclick }, icon(symbol), h("span", {}, text), key && kbd(key));
-    const place = photo.label ? `In ${photo.label}${photo.unchecked ? ", unchecked" : ""}` : "Unsorted";
+      h(
+        "button",
+        { onclick: () => fileIn(name) },
+        classChip(name),
+        keyOf(name) && kbd(keyOf(name)),
+      );
+    const button = (symbol, text, key, onclick) =>
+      h("button", { onclick }, icon(symbol), h("span", {}, text), key && kbd(key));
+    const place = photo.label
+      ? `In ${photo.label}${photo.unchecked ? ", unchecked" : ""}`
+      : "Unsorted";
     return [
       h("p.hint", {}, outcome || (photo.removed ? "Removed" : place)),
       photo.problem && h("p.problem", {}, photo.problem),
@@ -114,7 +146,12 @@ export class PhotoGrid extends Grid {
         button("plus", "Another class…", "M", keys.m),
         button("search", "Find photos like this", "F", keys.f),
         photo.removed
-          ? button("undo", "Put back", null, aimed((tiles) => this.restore(tiles)))
+          ? button(
+              "undo",
+              "Put back",
+              null,
+              aimed((tiles) => this.restore(tiles)),
+            )
           : button("bin", "Remove", "Del", keys.Delete),
       ),
       answer, // last, as it arrives later and must move no button

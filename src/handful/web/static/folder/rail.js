@@ -45,8 +45,13 @@ function classRow(name) {
 
 export function showProgress({ counts: { checked, unchecked, unsorted } }) {
   const total = checked + unchecked + unsorted;
-  $("progress-done").textContent = total ? `${number(checked + unchecked)} of ${number(total)} sorted` : "No photos yet";
-  const rest = [unsorted && `${number(unsorted)} left`, unchecked && `${number(unchecked)} unchecked`];
+  $("progress-done").textContent = total
+    ? `${number(checked + unchecked)} of ${number(total)} sorted`
+    : "No photos yet";
+  const rest = [
+    unsorted && `${number(unsorted)} left`,
+    unchecked && `${number(unchecked)} unchecked`,
+  ];
   $("progress-left").textContent = rest.filter(Boolean).join(" · ");
   $("checked-share").style.width = `${(100 * checked) / (total || 1)}%`;
   $("unchecked-share").style.width = `${(100 * unchecked) / (total || 1)}%`;

@@ -14,11 +14,26 @@ const UNSEEN_MILLISECONDS = 350;
 const BAD_NAME = 400;
 
 const WORDING = {
-  group: () => ["What are these?", "They look alike. Mark any that do not belong, and name the rest."],
-  class: (name) => [["Are these all ", h("em", {}, name), "?"], "The surest come first. Mark any that are not."],
-  mixed: () => ["Are these right?", "Each shows its likeliest class. Mark or correct the wrong ones."],
-  doubtful: () => ["Are these hard ones right?", "The model is unsure of these, so they teach it the most."],
-  unchecked: (name) => [["Are these really ", h("em", {}, name), "?"], "The model filed them, and nobody has checked."],
+  group: () => [
+    "What are these?",
+    "They look alike. Mark any that do not belong, and name the rest.",
+  ],
+  class: (name) => [
+    ["Are these all ", h("em", {}, name), "?"],
+    "The surest come first. Mark any that are not.",
+  ],
+  mixed: () => [
+    "Are these right?",
+    "Each shows its likeliest class. Mark or correct the wrong ones.",
+  ],
+  doubtful: () => [
+    "Are these hard ones right?",
+    "The model is unsure of these, so they teach it the most.",
+  ],
+  unchecked: (name) => [
+    ["Are these really ", h("em", {}, name), "?"],
+    "The model filed them, and nobody has checked.",
+  ],
 };
 
 export const hasCaptions = ({ kind }) => kind === "mixed" || kind === "doubtful";
@@ -26,7 +41,12 @@ export const hasCaptions = ({ kind }) => kind === "mixed" || kind === "doubtful"
 export class Sheet {
   #timer;
   #accept = h("button.primary.accept");
-  #field = h("input", { placeholder: "Name this class", ariaLabel: "Class", autocomplete: "off", enterKeyHint: "done" });
+  #field = h("input", {
+    placeholder: "Name this class",
+    ariaLabel: "Class",
+    autocomplete: "off",
+    enterKeyHint: "done",
+  });
   grid = new PhotoGrid("Photos to check. Select the wrong ones.", {
     changed: () => this.#describeAccept(),
     clickSelects: () => true,
@@ -39,7 +59,7 @@ export class Sheet {
     const box = h("div.fitted", {}, this.grid.element);
     this.element = h(
       "section.view.sheet",
-      {},
+      { tabIndex: -1 }, // so that Enter still files it after a click between the photos
       box,
       this.#bar(),
       h("header", {}, h("div", {}, h("h2", {}, question), h("p.hint", {}, hint)), upNext),
@@ -102,7 +122,14 @@ export class Sheet {
     return h(
       "form.actions",
       { onsubmit },
-      h("p.keys", {}, hint("Space", "wrong"), hint("1–9", "correct"), hint("E", "enlarge"), hint("?", "all keys")),
+      h(
+        "p.keys",
+        {},
+        hint("Space", "wrong"),
+        hint("1–9", "correct"),
+        hint("E", "enlarge"),
+        hint("?", "all keys"),
+      ),
       h("p.keys.typing", {}, hint("Esc", "go to the photos")),
       !hasCaptions(this.data) && this.#field,
       this.#accept,
@@ -112,7 +139,9 @@ export class Sheet {
 
   #listen() {
     const ignoreIfUnseen = (event) => {
-      const acts = /^(\d|Enter|Delete|Backspace)$/.test(event.key) && (event.target !== this.#field || event.key === "Enter");
+      const acts =
+        /^(\d|Enter|Delete|Backspace)$/.test(event.key) &&
+        (event.target !== this.#field || event.key === "Enter");
       if (!acts || (this.#seen && !event.repeat)) return;
       event.preventDefault();
       event.stopPropagation();
@@ -128,7 +157,10 @@ export class Sheet {
     });
     // Whoever marks a photo with the mouse goes on typing the name, and must press no shortcut.
     for (const type of ["click", "dragend"]) {
-      this.grid.element.addEventListener(type, () => document.querySelector("dialog") || this.#nameByKeyboard());
+      this.grid.element.addEventListener(
+        type,
+        () => document.querySelector("dialog") || this.#nameByKeyboard(),
+      );
     }
   }
 
@@ -163,11 +195,14 @@ export class Sheet {
     const typed = this.#field.value.trim();
     const named = hasCaptions(this.data) ? null : (spelt(typed) ?? typed);
     const accepted = tiles.filter(({ selected }) => !selected);
-    if (!accepted.length && (!tiles.length || (named !== null && !spelt(named)))) return this.#skip();
+    if (!accepted.length && (!tiles.length || (named !== null && !spelt(named))))
+      return this.#skip();
     if (named === "") return this.#field.focus();
-    if (!tiles.every(({ element }) => inView(element))) return notify("Some of these photos are out of view.");
+    if (!tiles.every(({ element }) => inView(element)))
+      return notify("Some of these photos are out of view.");
 
-    const labelled = (some) => Object.fromEntries(some.map(({ photo }) => [photo.id, named ?? photo.guess]));
+    const labelled = (some) =>
+      Object.fromEntries(some.map(({ photo }) => [photo.id, named ?? photo.guess]));
     const create = named !== null && named !== this.data.photos[0].guess;
     const filing = { labels: labelled(accepted), wrong: labelled(this.grid.selection), create };
     this.leave();

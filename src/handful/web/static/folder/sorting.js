@@ -87,7 +87,12 @@ export class Sorting {
       return { sheets: [], settled: server.state.settled || !tally.total };
     }
     const { checking, skipped } = this;
-    return ask("sheets", { size: capacity($("stage")), checking, skipped: [...skipped], turn: this.#turn });
+    return ask("sheets", {
+      size: capacity($("stage")),
+      checking,
+      skipped: [...skipped],
+      turn: this.#turn,
+    });
   }
 
   async #present(sheets, chosen) {
@@ -111,20 +116,43 @@ export class Sorting {
   #upNext(sheets) {
     const preview = (data) => {
       const { kind, photos } = data;
-      const title = { group: "To name", mixed: "Mixed", doubtful: "Hard ones" }[kind] ?? photos[0].guess;
+      const title =
+        { group: "To name", mixed: "Mixed", doubtful: "Hard ones" }[kind] ?? photos[0].guess;
       const onclick = () => {
         const shown = this.#sheet;
-        const dealtWith = new Set(shown.grid.tiles.filter(({ outcome }) => outcome).map(({ photo }) => photo.id));
-        const fresh = (each) => ({ ...each, photos: each.photos.filter(({ id }) => !dealtWith.has(id)) });
-        const [chosen, ...rest] = [data, shown.data, ...sheets.filter((each) => each !== data)].map(fresh);
+        const dealtWith = new Set(
+          shown.grid.tiles.filter(({ outcome }) => outcome).map(({ photo }) => photo.id),
+        );
+        const fresh = (each) => ({
+          ...each,
+          photos: each.photos.filter(({ id }) => !dealtWith.has(id)),
+        });
+        const [chosen, ...rest] = [data, shown.data, ...sheets.filter((each) => each !== data)].map(
+          fresh,
+        );
         if (!chosen.photos.length) return this.advance();
         shown.leave();
-        this.#present(rest.filter((each) => each.photos.length), chosen);
+        this.#present(
+          rest.filter((each) => each.photos.length),
+          chosen,
+        );
       };
-      const pictures = photos.slice(0, 4).map(({ id }) => h("img", { src: pictureOf(id, 96), alt: "", loading: "lazy" }));
-      return h("button", { onclick, title: `${title}: ${counted(photos.length)}` }, h("span.mosaic", {}, pictures), h("small", {}, title));
+      const pictures = photos
+        .slice(0, 4)
+        .map(({ id }) => h("img", { src: pictureOf(id, 96), alt: "", loading: "lazy" }));
+      return h(
+        "button",
+        { onclick, title: `${title}: ${counted(photos.length)}` },
+        h("span.mosaic", {}, pictures),
+        h("small", {}, title),
+      );
     };
-    return h("nav.up-next", { ariaLabel: "Up next" }, sheets.length > 0 && h("h3", {}, "Up next"), sheets.map(preview));
+    return h(
+      "nav.up-next",
+      { ariaLabel: "Up next" },
+      sheets.length > 0 && h("h3", {}, "Up next"),
+      sheets.map(preview),
+    );
   }
 
   /** Redrawn only when it would differ, so that its buttons keep the focus. */
@@ -137,6 +165,8 @@ export class Sorting {
       this.skipped.clear();
       this.advance();
     };
-    this.element.replaceChildren(interlude({ settled, checking: this.checking, unskip: this.skipped.size > 0 && unskip }));
+    this.element.replaceChildren(
+      interlude({ settled, checking: this.checking, unskip: this.skipped.size > 0 && unskip }),
+    );
   }
 }

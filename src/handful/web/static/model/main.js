@@ -49,22 +49,40 @@ function caption(path, { status, label, confidence, error }) {
 function describe({ photo: { name, answer }, image }) {
   const example = (each) => h("p.hint", {}, each.name);
   const verdict = answer.error ? [h("p.problem", {}, answer.error)] : explain(answer, example);
-  return { picture: image.src, details: [name.includes("/") && h("p.hint", {}, name), h("section.named", {}, verdict)] };
+  return {
+    picture: image.src,
+    details: [name.includes("/") && h("p.hint", {}, name), h("section.named", {}, verdict)],
+  };
 }
 
 /** Photos that arrive later join at the end, so that nothing moves. */
 function navigate() {
   const [name, label] = route("all");
-  const includes = (answer) => (label ? answer.label === label : name === "all" || answer.status === name);
+  const includes = (answer) =>
+    label ? answer.label === label : name === "all" || answer.status === name;
   const certainty = ({ photo: { answer } }) => (answer.status === "ok") + (answer.confidence ?? -1);
   const grid = new Grid("Photos", { enlarge: (tile) => enlarge(grid, tile, describe) });
-  grid.element.addEventListener("keydown", (event) => dispatch(event, { Enter: () => enlarge(grid, grid.focused, describe) }));
-  grid.add(tried.filter(({ photo }) => includes(photo.answer)).sort((a, b) => certainty(a) - certainty(b)));
+  grid.element.addEventListener("keydown", (event) =>
+    dispatch(event, { Enter: () => enlarge(grid, grid.focused, describe) }),
+  );
+  grid.add(
+    tried.filter(({ photo }) => includes(photo.answer)).sort((a, b) => certainty(a) - certainty(b)),
+  );
   shown = { grid, includes, hint: h("p.hint"), link: label ? linkTo(name, label) : `#${name}` };
 
   const heading = h("div", {}, h("h2", {}, label || TITLES[name]), shown.hint);
-  const header = h("header", {}, heading, h("button", { onclick: navigate }, "Least certain first"));
-  const gallery = h("section.view.gallery.read-only", {}, h("div.scroller", {}, grid.element), header);
+  const header = h(
+    "header",
+    {},
+    heading,
+    h("button", { onclick: navigate }, "Least certain first"),
+  );
+  const gallery = h(
+    "section.view.gallery.read-only",
+    {},
+    h("div.scroller", {}, grid.element),
+    header,
+  );
   $("stage").replaceChildren(tried.length ? gallery : welcome());
   showTally();
 }
@@ -80,18 +98,34 @@ function welcome() {
       {},
       h("h2", {}, "Drop photos here to try the model"),
       h("p.hint", {}, "Each gets a class and a confidence. The server keeps none of them."),
-      h("div.ways", {}, way("photo", "Choose photos"), way("folder", "Choose a folder", { folder: true })),
+      h(
+        "div.ways",
+        {},
+        way("photo", "Choose photos"),
+        way("folder", "Choose a folder", { folder: true }),
+      ),
     ),
   );
 }
 
 function showTally() {
   const answers = tried.map(({ photo }) => photo.answer);
-  const [byStatus, byLabel] = ["status", "label"].map((key) => Map.groupBy(answers, (each) => each[key]));
+  const [byStatus, byLabel] = ["status", "label"].map((key) =>
+    Map.groupBy(answers, (each) => each[key]),
+  );
   const count = (groups, key) => groups.get(key)?.length ?? 0;
-  showCounts({ all: answers.length, unknown: count(byStatus, "unknown"), unreadable: count(byStatus, "unreadable") }, shown.link);
+  showCounts(
+    {
+      all: answers.length,
+      unknown: count(byStatus, "unknown"),
+      unreadable: count(byStatus, "unreadable"),
+    },
+    shown.link,
+  );
   for (const row of $("classes").children) {
-    row.lastChild.textContent = byLabel.has(row.dataset.name) ? number(count(byLabel, row.dataset.name)) : "";
+    row.lastChild.textContent = byLabel.has(row.dataset.name)
+      ? number(count(byLabel, row.dataset.name))
+      : "";
   }
   shown.hint.textContent = counted(shown.grid.tiles.length);
   $("download-csv").disabled = !answers.length;
@@ -100,13 +134,24 @@ function showTally() {
 function classRow({ name, count }, index) {
   colours.set(name, index);
   const title = `${name}, taught with ${counted(count)}`;
-  const row = h("a", { href: linkTo("class", name), title }, h("i.dot"), h("span", {}, name), h("small"));
+  const row = h(
+    "a",
+    { href: linkTo("class", name), title },
+    h("i.dot"),
+    h("span", {}, name),
+    h("small"),
+  );
   row.dataset.name = name;
   return coloured(row, index);
 }
 
 function rows() {
-  const row = ({ path, status, best_guess, confidence }) => ({ path, status, best_guess, confidence });
+  const row = ({ path, status, best_guess, confidence }) => ({
+    path,
+    status,
+    best_guess,
+    confidence,
+  });
   return tried.map(({ photo }) => row(photo.answer)).sort((a, b) => a.path.localeCompare(b.path));
 }
 
@@ -114,7 +159,9 @@ $("add-photos").onclick = () => pick(tryFiles);
 $("add-folder").onclick = () => pick(tryFiles, { folder: true });
 $("download-csv").onclick = () => download("predictions.csv", () => ["csv", rows()]);
 for (const id of ["stage", "bar", "photos-zone"]) acceptDrops($(id), { files: tryFiles });
-acceptDrops($("rail"), { files: () => notify("This model is read-only. To teach it, serve the folder of its photos.") });
+acceptDrops($("rail"), {
+  files: () => notify("This model is read-only. To teach it, serve the folder of its photos."),
+});
 
 await openShell();
 $("classes").append(...server.state.classes.map(classRow));

@@ -5,7 +5,8 @@ const SVG = "http://www.w3.org/2000/svg";
 export const $ = (id) => document.getElementById(id);
 export const percent = (share) => `${Math.min(99, Math.round(100 * share))}%`;
 export const number = (count) => count.toLocaleString("en");
-export const counted = (count, noun = "photo") => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
+export const counted = (count, noun = "photo") =>
+  `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const fileName = (photo) => photo.name.split("/").pop();
 export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
@@ -39,7 +40,8 @@ export function arrange(parent, children) {
   const kept = new Set(children);
   for (const child of [...parent.children]) if (!kept.has(child)) child.remove();
   children.forEach((child, index) => {
-    if (parent.children[index] !== child) parent.insertBefore(child, parent.children[index] ?? null);
+    if (parent.children[index] !== child)
+      parent.insertBefore(child, parent.children[index] ?? null);
   });
 }
 

@@ -53,10 +53,11 @@ async function dropped({ items }) {
 
 async function filesIn(entry) {
   const call = (method) => new Promise(method);
-  if (entry.isFile) return [{ path: entry.fullPath.slice(1), file: await call(entry.file.bind(entry)) }];
+  if (entry.isFile)
+    return [{ path: entry.fullPath.slice(1), file: await call(entry.file.bind(entry)) }];
   const reader = entry.createReader();
   const files = [];
-  for (let entries; (entries = await call(reader.readEntries.bind(reader))).length; ) {
+  for (let entries; (entries = await call(reader.readEntries.bind(reader))).length;) {
     files.push(await Promise.all(entries.map(filesIn)));
   }
   return files.flat(2);

@@ -13,7 +13,11 @@ export class Grid {
    */
   constructor(label, { enlarge, changed, clickSelects = () => false }) {
     this.changed = changed;
-    this.element = h("div.grid", { role: "listbox", ariaLabel: label, ariaMultiSelectable: Boolean(changed) });
+    this.element = h("div.grid", {
+      role: "listbox",
+      ariaLabel: label,
+      ariaMultiSelectable: Boolean(changed),
+    });
     this.element.onclick = ({ target, shiftKey, ctrlKey, metaKey }) => {
       const tile = target.closest(".tile")?.tile;
       if (!tile) return;
@@ -21,9 +25,13 @@ export class Grid {
       if (changed && selects && !target.closest(".enlarge")) this.toggle(tile, shiftKey);
       else enlarge(tile);
     };
-    this.element.addEventListener("focusin", ({ target }) => target.tile && this.#stopAt(target.tile));
+    this.element.addEventListener(
+      "focusin",
+      ({ target }) => target.tile && this.#stopAt(target.tile),
+    );
     this.element.addEventListener("keydown", (event) => {
-      const toggle = () => (changed ? this.toggle(this.focused, event.shiftKey) : enlarge(this.focused));
+      const toggle = () =>
+        changed ? this.toggle(this.focused, event.shiftKey) : enlarge(this.focused);
       const go = (step) => () => this.#step(step, event.shiftKey);
       const columns = this.#columns();
       dispatch(event, {
@@ -73,7 +81,9 @@ export class Grid {
   /** With `range`, every tile from the last one that was toggled does as that one did. */
   toggle(tile, range) {
     if (range && this.#anchor) {
-      const [from, to] = [this.#anchor, tile].map((each) => this.tiles.indexOf(each)).sort((a, b) => a - b);
+      const [from, to] = [this.#anchor, tile]
+        .map((each) => this.tiles.indexOf(each))
+        .sort((a, b) => a - b);
       this.select(this.tiles.slice(from, to + 1), this.#anchor.selected);
     } else this.select([tile], !tile.selected);
     this.#anchor = tile;
@@ -83,7 +93,8 @@ export class Grid {
     const from = this.tiles.indexOf(this.focused);
     const to = Math.min(from + distance, this.tiles.length - 1);
     if (to < 0) return;
-    if (selecting && this.changed) this.select(this.tiles.slice(Math.min(from, to), Math.max(from, to) + 1));
+    if (selecting && this.changed)
+      this.select(this.tiles.slice(Math.min(from, to), Math.max(from, to) + 1));
     this.focus(this.tiles[to]);
   }
 

@@ -18,7 +18,11 @@ export class Report {
     "section.report",
     {},
     this.#title,
-    h("button.icon", { ariaLabel: "Dismiss", onclick: () => this.#element.remove() }, icon("cross")),
+    h(
+      "button.icon",
+      { ariaLabel: "Dismiss", onclick: () => this.#element.remove() },
+      icon("cross"),
+    ),
     this.#lines,
   );
 

@@ -70,7 +70,10 @@ export function adopt(state, trouble = null) {
 
 export async function refresh() {
   const mine = ++latest;
-  const outcome = await ask("state").then((state) => [state], (error) => [server.state, error.message]);
+  const outcome = await ask("state").then(
+    (state) => [state],
+    (error) => [server.state, error.message],
+  );
   if (mine === latest) adopt(...outcome);
 }
 

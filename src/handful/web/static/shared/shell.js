@@ -7,7 +7,8 @@ import { connected, formerTitle, onChange, request, server } from "./server.js";
 import { reportInterruptedUpload, tally, uploadsFinished } from "./uploads.js";
 
 export async function openShell() {
-  for (const each of document.querySelectorAll("[data-icon]")) each.prepend(icon(each.dataset.icon));
+  for (const each of document.querySelectorAll("[data-icon]"))
+    each.prepend(icon(each.dataset.icon));
   for (const menu of document.querySelectorAll(".menu")) setUpMenu(menu);
   setUpDrawer();
   ignoreSecondClicks();
@@ -16,7 +17,8 @@ export async function openShell() {
   await connected();
 
   reportInterruptedUpload();
-  if (formerTitle.get()) notify(`This address no longer serves ${formerTitle.get()}, so the page was cleared.`);
+  if (formerTitle.get())
+    notify(`This address no longer serves ${formerTitle.get()}, so the page was cleared.`);
   formerTitle.set(null);
 }
 
@@ -59,7 +61,8 @@ function showSummary({ served, model, error, unread, learning }) {
   $("title").textContent = served.title;
   $("verdict").disabled = !model;
   $("verdict").textContent =
-    model?.verdict ?? (error ? `Cannot learn: ${error}` : "Accuracy shows here once two classes have photos.");
+    model?.verdict ??
+    (error ? `Cannot learn: ${error}` : "Accuracy shows here once two classes have photos.");
 
   let activity = learning ? "Learning" : "";
   if (unread) activity = `Reading ${counted(unread)}`;
@@ -72,7 +75,11 @@ function explainModel() {
   const { verdict, notes } = server.state.model;
   showDialog("How far to trust it", (close) => [
     h("p.lead", {}, verdict),
-    h("p.hint", {}, "Each checked photo is guessed by a model that has not seen it. Unchecked photos play no part."),
+    h(
+      "p.hint",
+      {},
+      "Each checked photo is guessed by a model that has not seen it. Unchecked photos play no part.",
+    ),
     ...notes.map((note) => h("p", {}, note)),
     h("footer", {}, h("button.primary", { autofocus: true, onclick: () => close() }, "Close")),
   ]);
@@ -82,7 +89,10 @@ function setUpMenu(menu) {
   menu.onclick = () => menu.hidePopover();
   menu.addEventListener("beforetoggle", () => {
     const { right, bottom } = menu.previousElementSibling.getBoundingClientRect();
-    Object.assign(menu.style, { right: `${Math.max(8, innerWidth - right)}px`, top: `${bottom + 6}px` });
+    Object.assign(menu.style, {
+      right: `${Math.max(8, innerWidth - right)}px`,
+      top: `${bottom + 6}px`,
+    });
   });
 }
 

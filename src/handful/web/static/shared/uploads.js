@@ -25,7 +25,9 @@ export const uploadsFinished = () => Promise.all(batches);
  * and may resolve to a remark on why it added nothing. `refused(job, reason)` hears of the others.
  */
 export function upload(files, steps) {
-  const batch = sendAll(files, steps).catch(complain).finally(() => batches.delete(batch));
+  const batch = sendAll(files, steps)
+    .catch(complain)
+    .finally(() => batches.delete(batch));
   batches.add(batch);
   return batch;
 }
@@ -56,7 +58,8 @@ async function sendAll(files, { plan, send, refused = () => {} }) {
       report.title = `${counted(outcome.added)} added, ${counted(outcome.others, "file")} not`;
     }),
   );
-  if (!outcome.others) notify(outcome.added ? `Added ${counted(outcome.added)}.` : "That holds no photos.");
+  if (!outcome.others)
+    notify(outcome.added ? `Added ${counted(outcome.added)}.` : "That holds no photos.");
   return outcome.added;
 }
 
@@ -94,7 +97,10 @@ async function withRetries(job, send) {
   }
 }
 
-addEventListener("beforeunload", (event) => jobs.size && !server.replaced && event.preventDefault());
+addEventListener(
+  "beforeunload",
+  (event) => jobs.size && !server.replaced && event.preventDefault(),
+);
 addEventListener("pagehide", () => unsent.set([...jobs].map(({ path }) => path)));
 
 export function reportInterruptedUpload() {

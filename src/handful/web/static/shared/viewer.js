@@ -34,11 +34,24 @@ export async function enlarge(grid, first, describe) {
       element.dataset.repeatable = "";
       return element;
     };
-    dialog.onkeydown = (event) => dispatch(event, { ArrowLeft: go(-1), ArrowRight: go(1), e: () => close(), ...keys });
+    dialog.onkeydown = (event) =>
+      dispatch(event, { ArrowLeft: go(-1), ArrowRight: go(1), e: () => close(), ...keys });
     Object.assign(figure, { tabIndex: -1, autofocus: true });
     show();
-    const controls = [button("previous", "Previous photo", go(-1)), button("next", "Next photo", go(1))];
-    return [figure, side, h("nav", {}, controls, button("cross", "Close", () => close()))];
+    const controls = [
+      button("previous", "Previous photo", go(-1)),
+      button("next", "Next photo", go(1)),
+    ];
+    return [
+      figure,
+      side,
+      h(
+        "nav",
+        {},
+        controls,
+        button("cross", "Close", () => close()),
+      ),
+    ];
   };
   const then = await showDialog("Photo", build, ".viewer");
   grid.focus(tile);
@@ -47,11 +60,19 @@ export async function enlarge(grid, first, describe) {
 
 /** `example(neighbour)` shows one of the photos that the model was taught. */
 export function explain({ status, probabilities, nearest }, example) {
-  const likeliest = Object.entries(probabilities).sort((a, b) => b[1] - a[1]).slice(0, LIKELIEST);
+  const likeliest = Object.entries(probabilities)
+    .sort((a, b) => b[1] - a[1])
+    .slice(0, LIKELIEST);
   const row = ([name, share]) => {
     const bar = h("i");
     bar.style.width = `${100 * share}%`;
-    return h("li", {}, h("span", {}, name), h("div.meter", {}, bar), h("small", {}, percent(share)));
+    return h(
+      "li",
+      {},
+      h("span", {}, name),
+      h("div.meter", {}, bar),
+      h("small", {}, percent(share)),
+    );
   };
   return [
     h("h3", {}, status === "unknown" ? "Like none of the classes. The closest:" : "The model says"),
