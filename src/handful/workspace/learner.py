@@ -26,6 +26,7 @@ from handful.workspace.index import Entry
 from handful.workspace.listing import Listing
 
 FIRST_GROUPED = 150  # enough to show a large pile's main kinds, and read within seconds
+GROWTH = 1.8  # of the photos read, after which they are grouped again
 MOST_GROUPED = 600  # more would find no more groups than anybody names
 
 
@@ -101,10 +102,11 @@ class Learner:
         grouped = {id for group in self._groups for id in group}
         sample = sorted(read)[:MOST_GROUPED]  # ids are in no order, unlike files
         if self.unread(listing.unsorted):
-            due = len(sample) >= max(FIRST_GROUPED, 1.8 * len(grouped))
+            due = len(sample) >= max(FIRST_GROUPED, GROWTH * len(grouped))
         else:
             due = len(set(sample) - grouped) > len(sample) / 2
         if due:
+            sample.sort(key=lambda id: listing.digests.get(id, ""))  # so that groups repeat
             features = np.stack([self._features[id] for id in sample])
             groups = like_groups(features, round(math.sqrt(len(sample))))
             self._groups = [[sample[row] for row in rows] for rows in groups]

@@ -124,7 +124,9 @@ def _captioned(kind: Kind, photos: Sequence[Guess]) -> Sheet:
 
 
 def _sample(photos: Sequence[Guess]) -> list[Guess]:
-    return sorted(photos, key=lambda each: each.entry.id)[:SAMPLE]
+    """Ids are in no order, so the first are a fair sample. Names give it one that repeats."""
+    sample = sorted(photos, key=lambda each: each.entry.id)[:SAMPLE]
+    return sorted(sample, key=lambda each: each.entry.name)
 
 
 def _surest_first(photos: Iterable[Guess]) -> list[Guess]:

@@ -111,14 +111,14 @@ function describe({ classes, left, caveat }) {
   return [
     caveat && h("p.caveat", {}, caveat),
     h(
-      "p",
-      {},
-      left ? `${counted(left)} would be left for you to sort.` : "No photo would be left.",
-    ),
-    h(
       "p.row",
       {},
       classes.map(([name, count]) => classChip(name, number(count))),
+    ),
+    h(
+      "p.hint",
+      {},
+      left ? `${counted(left)} would be left for you to sort.` : "No photo would be left.",
     ),
   ].filter(Boolean);
 }
