@@ -55,11 +55,13 @@ def test_the_examples_of_a_pile_run(users_folder, cli, monkeypatch, capsys):
     write_classes(Path("pile"), [9, 10, 11], 15)
     table = Path("labels.csv")
     for line in (line for block in blocks("docs/piles.md", "sh") for line in block.splitlines()):
-        status, out, err = cli(*shlex.split(line.split(" >")[0], comments=True)[1:])
+        status, _, err = cli(*shlex.split(line, comments=True)[1:])
         assert status == 0, err
-        if " >" in line:  # the user fills it in
-            with table.open("a") as file:
-                file.write(re.sub(r"(kind\d+).*,$", r"\g<0>\1", out, flags=re.MULTILINE))
+        if "--append" in line:  # the user fills it in
+            filled = re.sub(
+                r"(kind\d+).*,$", r"\g<0>\1", table.read_text("utf-8"), flags=re.MULTILINE
+            )
+            table.write_text(filled, "utf-8")
     by_hand, on_a_cluster = blocks("docs/piles.md", "python")
     exec(by_hand, {"input": lambda question: re.search(r"kind\d+", question)[0]})
     assert "'kind09': 15" in capsys.readouterr().out

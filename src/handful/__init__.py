@@ -61,6 +61,8 @@ _MODULES = {
 
 
 def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return resolve_name("importlib.metadata:version")("handful")
     if name not in _MODULES:
         raise AttributeError(f"module 'handful' has no attribute '{name}'")
     return resolve_name(f"handful.{_MODULES[name]}:{name}")

@@ -74,3 +74,10 @@ def sole_writer(path: Path) -> Iterator[None]:
 
 def fingerprint(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+
+
+def file_path(given: str | Path) -> Path:
+    """`Path` alone would drop the slash that shows that a folder was meant."""
+    if str(given).endswith(("/", os.sep)):
+        raise HandfulError(f"{given} is a folder; give the name of the file to write")
+    return Path(given)

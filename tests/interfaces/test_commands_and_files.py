@@ -6,10 +6,12 @@ import shutil
 import subprocess
 import sys
 
+import pandas as pd
 import pytest
 from pictures import picture, write_classes
 
 import handful
+from handful.report.text import describe_model
 
 
 @pytest.fixture
@@ -81,3 +83,27 @@ def test_a_carriage_return_in_a_name_stays_in_its_row(cli, model_file, tmp_path)
 def test_an_output_that_ends_in_a_slash_is_refused(cli, photos, tmp_path):
     status, _, err = cli("fit", photos, "-o", f"{tmp_path}/models/")
     assert status and "is a folder" in " ".join(err.split()) and not (tmp_path / "models").exists()
+
+
+def test_python_refuses_a_folder_as_a_file_too(model, tmp_path):
+    for write in model.save, model.export:
+        with pytest.raises(handful.HandfulError, match="is a folder"):
+            write(f"{tmp_path}/models/")
+
+
+def test_a_likely_slip_of_the_pen_is_pointed_out(backbone):
+    labels = ["cardboard"] * 4 + ["cardbord"] + ["glass"] * 4
+    model = handful.fit(
+        [picture(9 + (row > 4), row) for row in range(9)], labels, backbone=backbone
+    )
+    assert "Is 'cardbord' (1 labelled) a slip for 'cardboard'?" in describe_model(model)
+
+
+def test_labels_follow_their_photos_in_any_container(model, photos, backbone):
+    paths = sorted(photos.glob("*/*"))
+    column = pd.Series({str(path): path.parent.name for path in reversed(paths)})
+    by_class = {folder.name: list(folder.iterdir()) for folder in photos.iterdir()}
+    for arguments in (paths, column), (by_class,):
+        assert handful.fit(*arguments, backbone=backbone).photos == model.photos
+    with pytest.raises(handful.HandfulError, match="a set has no order"):
+        handful.fit(set(paths), list(column))

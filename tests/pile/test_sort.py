@@ -12,7 +12,7 @@ from PIL import Image
 import handful
 from handful import HandfulError
 from handful.pile import sorting
-from handful.trust.assessment import Assessment
+from handful.trust.assessment import Assessment, Outcome
 from handful.trust.selection import Answers, Standard
 
 
@@ -141,7 +141,35 @@ def test_what_nobody_checked_is_not_learnt_from(model, photos, pile, backbone, t
     handful.sort(model, pile, out := tmp_path / "out", accuracy=0)
     assert handful.fit(out, backbone=backbone).photos == model.photos
     (out / "kind09/IMG_0.png").rename(out / "kind10/corrected.png")
+    (out / "kind11").rename(out / "renamed")
     assert len(handful.fit(out, backbone=backbone).photos) == 16
+
+
+def test_a_repeat_keeps_corrections_and_restores_what_is_missing(model, pile, tmp_path):
+    handful.sort(model, pile, out := tmp_path / "out", accuracy=0)
+    (out / "kind09/IMG_0.png").rename(out / "kind10/corrected.png")
+    corrected = files(out)
+    (out / "kind11/IMG_2.png").unlink()
+    (out / ".unchecked").unlink()
+    (pile / "clip.mov").write_text("a video")
+    result = handful.sort(model, pile, out, accuracy=0, move=True)
+    assert files(out) == corrected and not (out / ".unchecked").exists()
+    assert result.left == [pile / "clip.mov"]
+
+
+def test_an_earlier_output_is_no_part_of_the_pile(model, pile):
+    handful.sort(model, pile, pile / "first")
+    assert len(handful.sort(model, pile, pile / "second", move=True).photos) == 14
+    assert len(files(pile / "first")) == 14
+
+
+def test_a_share_that_held_out_photos_contradict_is_not_promised():
+    def assessment(wrong):
+        guesses = "b" * wrong + "a" * (60 - wrong)
+        return Assessment("ab", [Outcome("", "a", "", each, 0.99, 0.5, False) for each in guesses])
+
+    assert Standard().caveat(assessment(wrong=2)) is None
+    assert "scored 75%" in Standard().caveat(assessment(wrong=15))
 
 
 def answers(confidences, guess=0):

@@ -78,3 +78,19 @@ def test_unreadable_photos_are_named_and_passed_over(cli, pile, backbone, tmp_pa
     status, out, err = cli("suggest", pile, "--count", 99, "--backbone", backbone)
     assert status == 0 and "empty.jpg" in err and "empty.jpg" not in out
     assert "not a folder" in cli("suggest", tmp_path / "nowhere")[2]
+
+
+def test_append_follows_the_table_as_a_spreadsheet_saved_it(cli, pile, backbone, tmp_path):
+    (table := tmp_path / "labels.csv").write_text(
+        "Class;File\r\ncafé;9-0.png\r\nb;10-0.png", "utf-16"
+    )
+    cli("suggest", pile, "--labels", table, "--append", "--count", 3, "--backbone", backbone)
+    _, first, second, *added = csv.reader(table.read_text("utf-8-sig").splitlines(), delimiter=";")
+    assert (first, second) == (["café", "9-0.png"], ["b", "10-0.png"])
+    assert [(label, Path(path).is_file()) for label, path in added] == [("", True)] * 3
+
+
+def test_rows_appended_with_another_delimiter_are_not_dropped(pile, tmp_path):
+    (table := tmp_path / "labels.csv").write_text("path;label\n9-0.png;a\n10-0.png;b\n9-1.png,a\n")
+    with pytest.raises(handful.HandfulError, match=r"row 4 .* not split"):
+        handful.fit(pile, table)

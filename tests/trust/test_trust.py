@@ -193,3 +193,8 @@ def test_evaluate_leaves_out_what_it_was_fitted_on(cli, model_file, photos, new_
     assert result["twins"]["kind09/saved again.bmp"] == "kind09/9-0.png"
     assert "Accuracy: 92%" in cli("evaluate", model_file, mixed)[1]
     assert "fitted on all of these" in cli("evaluate", model_file, photos)[2]
+
+
+def test_far_apart_classes_of_one_photo_still_reject_the_unrelated():
+    nothing = held_out(np.array([], int))
+    assert rejection_threshold(nothing, yardstick=0.2, unrelated=0.27) == pytest.approx(0.73)

@@ -2,8 +2,6 @@ import sys
 from pathlib import Path
 
 from handful.cli.options import Flag, Output
-from handful.errors import HandfulError
-from handful.model.archive import load
 from handful.pile import sorting
 from handful.report.text import describe_sorting
 from handful.trust.selection import DEFAULT_ACCURACY
@@ -34,11 +32,11 @@ def sort(
         dry_run: Print the counts, and change nothing.
     """
     result = sorting.sort(
-        load(model),
+        model,
         pile,
         output,
-        accuracy=_share(accuracy),
-        stricter={name.rstrip("/"): _share(share) for name, share in stricter},
+        accuracy=accuracy,
+        stricter={name.rstrip("/"): share for name, share in stricter},
         move=move,
         dry_run=dry_run,
     )
@@ -46,12 +44,3 @@ def sort(
         print(f"handful: left in the pile: {failure}", file=sys.stderr)
     print(describe_sorting(result, output))
     return 1 if result.failures else 0
-
-
-def _share(text: str) -> float:
-    """From `0.95`, `95` or `95%`."""
-    try:
-        number = float(text.removesuffix("%"))
-    except ValueError:
-        raise HandfulError(f"write an accuracy as in 95% or 0.95, not as '{text}'") from None
-    return number / 100 if number > 1 or text.endswith("%") else number

@@ -12,7 +12,7 @@ from handful.data.files import Kind, entries, in_zip, is_folder
 from handful.data.formats import SUFFIXES, is_image, not_read, unread_format
 from handful.data.images import Photo
 from handful.data.names import class_name, composed
-from handful.data.unchecked import SET_APART, only_checked
+from handful.data.unchecked import PLANS, SET_APART, only_checked
 from handful.data.zips import is_zip
 from handful.errors import HandfulError, some
 
@@ -135,7 +135,9 @@ def _walk(folder: Path, ancestors: frozenset[Path] = frozenset()) -> Iterator[_L
     yield (listing := _list(folder))
     ancestors |= {folder.resolve()}
     for subfolder in listing.folders:
-        if subfolder.resolve() not in ancestors:  # or it is a link back up the tree
+        if (subfolder / PLANS).is_dir():
+            _mention(f"{subfolder} is the output of `handful sort`")
+        elif subfolder.resolve() not in ancestors:  # or it is a link back up the tree
             yield from _walk(subfolder, ancestors)
 
 

@@ -1,5 +1,6 @@
 """The labelled photos that a table lists."""
 
+import logging
 import re
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,8 +14,11 @@ from handful.data.spreadsheets import read_table
 from handful.data.tables import Table, find_groups, find_labels, find_photos, looks_like_photo
 from handful.errors import HandfulError, some
 
+log = logging.getLogger(__name__)
+
 # A formula's error, or the control characters of a cell that swallowed its neighbours.
 NOT_A_NAME = re.compile(r"^#(N/A|[A-Z/0]+[!?])$|[\x00-\x1f]")
+UNSPLIT = re.compile(r"\.\w{2,5}[,;\t|]\s*\S")  # a photo and its label in one cell
 
 
 class Entry(NamedTuple):
@@ -46,6 +50,13 @@ def labelled_rows(
     entries, unmatched, ambiguous = [], [], []
     for number, row in enumerate(table.rows, table.first_row):
         if (label := cell_text(row[label_at])) is None:
+            if (
+                index
+                and (cell := cell_text(row[photo_at]))
+                and UNSPLIT.search(cell)
+                and not index.find(cell)
+            ):
+                raise HandfulError(f"row {number} of {table.name} is not split as its heading is")
             continue
         group = None if group_at is None else cell_text(row[group_at])
         if faulty := next(filter(NOT_A_NAME.search, [label, group or ""]), None):
@@ -70,4 +81,15 @@ def labelled_rows(
     ]
     if faults:
         raise HandfulError(f"{table.name} has {'; and '.join(faults)}")
+    if "best_guess" in table.headings:
+        guess_at = table.index_of("best_guess")
+        if same := sum(
+            bool(row[label_at]) and row[label_at] == row[guess_at] for row in table.rows
+        ):
+            log.warning(
+                "%d labels in %s are a model's own guesses. Unless you have checked them, "
+                "the accuracy below is too high.",
+                same,
+                table.name,
+            )
     return entries

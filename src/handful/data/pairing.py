@@ -1,8 +1,11 @@
 """Pair each photo with its label and its group, whichever way they were given."""
 
-from collections.abc import Iterable, Mapping
+import os
+from collections.abc import Iterable, Mapping, Set
 from pathlib import Path
 from typing import Any, TypeAlias
+
+import numpy as np
 
 from handful.data.containers import Photos, as_photos, holds_pixels
 from handful.data.files import is_folder
@@ -12,7 +15,7 @@ from handful.data.label_tables import Entry, as_table, labelled_rows
 from handful.data.matching import PhotoIndex
 from handful.data.names import cell_text, label_text
 from handful.data.spreadsheets import TABLE_SUFFIXES
-from handful.data.tables import find_groups
+from handful.data.tables import find_groups, looks_like_photo
 from handful.errors import HandfulError
 
 Labels: TypeAlias = Iterable[object] | Mapping[Any, object] | str | Path
@@ -24,6 +27,8 @@ Groups: TypeAlias = Labels
 def pair(
     photos: Photos, labels: Labels | None, groups: Groups | None, at_least: int
 ) -> list[Entry]:
+    if isinstance(photos, Mapping) and labels is None and _is_by_class(photos):
+        return _by_class(photos, groups)
     if is_frame(photos) and not is_in_order(labels):
         return _from_frame(photos, labels, groups)
     if labels is not None and is_in_order(labels, photos):
@@ -52,12 +57,33 @@ def pair(
     return entries if groups is None else _grouped(entries, groups)
 
 
+def _by_class(classes: Mapping[Any, Photos], groups: Groups | None) -> list[Entry]:
+    pairs = [(photo, label) for label, photos in classes.items() for photo in as_photos(photos)]
+    return _in_order([photo for photo, _ in pairs], [label for _, label in pairs], groups)
+
+
+def _is_by_class(photos: Mapping[Any, Any]) -> bool:
+    """Whether it is `{class: photos}`, and not `{file: label}`."""
+    return not any(
+        looks_like_photo(key) or is_frame(value) or (np.isscalar(value) and not _is_file(value))
+        for key, value in photos.items()
+    )
+
+
+def _is_file(value: object) -> bool:
+    return isinstance(value, bytes) or looks_like_photo(value) or os.path.lexists(str(value))
+
+
 def is_in_order(values: object, photos: Photos = ()) -> bool:
     """Whether labels or groups go with the photos by position, and do not name them."""
     if values is None or isinstance(values, str | Path | Mapping):
         return False
-    if hasattr(values, "items") and isinstance(photos, str | Path) and is_folder(Path(photos)):
-        return False  # a pandas column whose index names the folder's files
+    if (
+        hasattr(values, "items") and not is_frame(values) and not is_frame(photos)
+    ):  # a pandas column
+        of_folder = isinstance(photos, str | Path) and is_folder(Path(photos))
+        if of_folder or all(looks_like_photo(name) for name, _ in values.items()):
+            return False  # its index names the files
     return not is_frame(values) or getattr(values, "shape", ())[1:] == (1,)
 
 
@@ -83,7 +109,11 @@ def _from_frame(frame: object, labels: Labels | None, groups: Groups | None) -> 
 
 
 def _in_order(photos: Any, labels: Labels, groups: Groups | None) -> list[Entry]:
+    if isinstance(photos, Set) or isinstance(labels, Set):
+        raise HandfulError("a set has no order to pair labels by; give a list")
     names = list(map(label_text, values_of(labels)))
+    if names[1:] and isinstance(photos, str | Path) and is_folder(Path(photos)):
+        raise HandfulError("a folder's photos have no order; give a table or {file: label}")
     if holds_pixels(photos) and photos.ndim == 3 and len(photos) == len(names):
         photos = list(photos)  # the labels settle whether [3, H, W] is one photo or three
     sources = list(as_photos(photos))

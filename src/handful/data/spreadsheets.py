@@ -61,20 +61,24 @@ def _read(path: Path) -> bytes:
     return content
 
 
-def _read_text(path: Path, content: bytes) -> Grid:
+def read_lines(path: Path, content: bytes) -> list[str]:
     from charset_normalizer import from_bytes
 
     if (text := from_bytes(content, cp_isolation=ENCODINGS).best()) is None:
         raise HandfulError(f"{path} is not text in a known encoding; save it as CSV UTF-8")
-    lines = io.StringIO(str(text), newline="").readlines()
-    rows = csv.reader(lines, delimiter=_delimiter(lines), skipinitialspace=True, strict=True)
+    return io.StringIO(str(text), newline="").readlines()
+
+
+def _read_text(path: Path, content: bytes) -> Grid:
+    lines = read_lines(path, content)
+    rows = csv.reader(lines, delimiter=delimiter_of(lines), skipinitialspace=True, strict=True)
     try:
         return [[_unguarded(cell) for cell in row] for row in rows]
     except csv.Error as error:
         raise HandfulError(f"{path} has a stray quote on or above line {rows.line_num}") from error
 
 
-def _delimiter(lines: list[str]) -> str:
+def delimiter_of(lines: list[str]) -> str:
     """The one that splits the most lines alike. A title row defeats `csv.Sniffer`."""
     unquoted = [re.sub(r'"[^"]*"', "", line) for line in lines[:SAMPLE_ROWS]]
 

@@ -6,7 +6,7 @@ is moved to another class by hand no longer matches its record, and so counts as
 
 import json
 import logging
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from handful.data.files import open_file
@@ -17,6 +17,7 @@ from handful.storage import write_atomically
 log = logging.getLogger(__name__)
 
 RECORD = ".unchecked"
+PLANS = ".sorting"  # a folder that `sort` leaves in its output
 SET_APART = {"doubtful": "_doubtful", "unknown": "_unknown", "unreadable": "_unreadable"}
 """The folders, beside the classes, of the photos that were given no class."""
 
@@ -39,11 +40,20 @@ def write_unchecked(folder: Path, classes: Mapping[str, str]) -> None:
     write_atomically(folder / RECORD, json.dumps(classes, indent=0).encode())
 
 
+def is_unchecked(filed_in: str | None, now_in: str, classes: Collection[str]) -> bool:
+    """A class that is gone has been renamed or merged, which checks none of its photos."""
+    return filed_in is not None and (filed_in == now_in or filed_in not in classes)
+
+
 def only_checked(classes: dict[str, list[Path]], folder: Path) -> dict[str, list[Path]]:
     if not (unchecked := read_unchecked(folder)):
         return classes
     kept = {
-        name: [photo for photo in members if unchecked.get(digest(photo)) != name]
+        name: [
+            photo
+            for photo in members
+            if not is_unchecked(unchecked.get(digest(photo)), name, classes)
+        ]
         for name, members in classes.items()
     }
     if count := sum(map(len, classes.values())) - sum(map(len, kept.values())):

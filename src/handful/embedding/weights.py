@@ -52,3 +52,5 @@ DINOV2 = Weights(
     megabytes=88,
 )
 DEFAULT_BACKBONE = DINOV2.repository.removeprefix("timm/")
+UNRELATED = {DEFAULT_BACKBONE: 0.27}
+"""Most photos of one kind of task lie further than this, in 1 less the cosine, from another's."""

@@ -15,7 +15,7 @@ AUGMENTATION = Augmentation(min_area=0.6, max_area=1.3, max_aspect=1.2, degrees=
 VIEW_WEIGHT = 1.5  # views are milder than the changes between real photos, so they count for more
 BASE_WEIGHT = 50  # a whole base set counts as much as this many support photos
 LENGTH_PENALTY = 0.4  # a little under halfway, as chance makes every centre seem further out
-NOISE_CREDIT = 0.5  # half of what chance adds to a squared distance is half of a score
+NOISE_CREDIT = 0.5  # a score is half a squared distance, so half of what chance adds to one
 MAX_NOISE_ROWS = 100
 
 
@@ -73,7 +73,10 @@ class Discriminant(Method):
             # The fewer its photos, the further chance puts a centre from new photos of its class.
             energies = np.vecdot(whitened[len(offsets) :], residuals[sampled])
             unseen = energies / (1 - weights[sampled] * energies / ridge).clip(min=0.01)
-            noise = np.mean(unseen / (1 - 1 / sizes[labels[sampled]])) / sizes
+            noise = np.mean(unseen / (1 - 1 / sizes[labels[sampled]]))
+            noise = noise / sizes.clip(
+                min=1.5
+            )  # or one stray photo, as its own class, draws in too many
             bias += NOISE_CREDIT * (noise - noise.mean()) / lengths
         return Head(weight[None], bias[None])
 

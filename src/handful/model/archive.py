@@ -14,7 +14,7 @@ from handful.errors import HandfulError, some
 from handful.heads import SCORERS
 from handful.model.model import Model
 from handful.model.support_set import SupportPhoto, SupportSet
-from handful.storage import replacing, require_writable
+from handful.storage import file_path, replacing, require_writable
 from handful.trust.assessment import Assessment, Outcome
 
 FORMAT = 2
@@ -25,7 +25,7 @@ HELD_OUT_FIELDS = ("guess", "confidence", "label_probability", "unknown", "weigh
 
 def save(model: Model, path: str | Path) -> None:
     """The same as `model.save(path)`. It replaces an earlier model, and nothing else."""
-    require_model_or_nothing(Path(path))
+    require_model_or_nothing(file_path(path))
     with replacing(Path(path)) as scratch:
         write_model(model, scratch)
 
@@ -57,6 +57,10 @@ def load(path: str | Path) -> Model:
         raise
     except Exception as error:  # zip, JSON, safetensors and ONNX Runtime each have their own
         raise HandfulError(f"{path} is damaged, or is not a Handful model") from error
+
+
+def as_model(model: Model | str | Path) -> Model:
+    return model if isinstance(model, Model) else load(model)
 
 
 def require_model_or_nothing(path: Path) -> None:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from handful.embedding.weights import UNRELATED
 from handful.heads import Scorer
 from handful.model.model import Model
 from handful.model.support_set import SupportSet
@@ -39,7 +40,9 @@ def as_task(support: SupportSet) -> Support:
 
 
 def assemble(support: SupportSet, method: Method, head: Scorer, held_out: FoldScores) -> Model:
-    threshold = rejection_threshold(held_out, support.likeness.yardstick)
+    threshold = rejection_threshold(
+        held_out, support.likeness.yardstick, UNRELATED.get(support.backbone, 2)
+    )
     if len(held_out.rows):
         of_folds = calibration.best_temperature(held_out)
         temperature = calibration.final_temperature(of_folds, held_out)

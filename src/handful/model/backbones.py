@@ -34,8 +34,12 @@ def embedder_for(backbones: Backbones) -> OnnxEmbedder:
 
 
 def empty_support(backbones: Backbones) -> SupportSet:
-    name = " + ".join(Path(each).name for each in listed(backbones))
+    name = " + ".join(map(_name, listed(backbones)))
     return SupportSet.empty(name, embedder_for(backbones))
+
+
+def _name(backbone: str | Path) -> str:
+    return DEFAULT_BACKBONE if Path(backbone, DINOV2.file).is_file() else Path(backbone).name
 
 
 def _graph(backbone: str | Path) -> bytes:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -50,7 +51,7 @@ class Evaluation:
 
 
 def evaluate(
-    model: Model,
+    model: Model | str | Path,
     photos: Photos | LabelledPhotos,
     labels: Labels | None = None,
     *,
@@ -59,7 +60,7 @@ def evaluate(
     """Score a model on labelled photos, leaving out those that it was fitted on.
 
     Args:
-        model: The model to score.
+        model: The model to score, or its file.
         photos: As for `handful.fit`, though one class is enough.
         labels: As for `handful.fit`.
         groups: As for `handful.fit`.
@@ -70,6 +71,7 @@ def evaluate(
     Example:
         >>> print(handful.evaluate(model, "labelled/").assessment.accuracy)
     """
+    model = as_model(model)
     given = (
         photos if isinstance(photos, LabelledPhotos) else gather(photos, labels, groups, at_least=1)
     )

@@ -12,7 +12,7 @@ from handful.embedding.embedder import INPUT, OUTPUT, open_session
 from handful.embedding.graphs import parsed
 from handful.errors import HandfulError
 from handful.model.model import Model
-from handful.storage import require_writable, write_atomically
+from handful.storage import file_path, require_writable, write_atomically
 
 PRODUCER = "handful"
 TOLERANCE = 1e-3
@@ -30,7 +30,7 @@ def export(model: Model, path: str | Path) -> None:
     Example:
         >>> handful.export(model, "my.onnx")
     """
-    require_writable(Path(path), "an export", lambda start: PRODUCER.encode() in start[:12])
+    require_writable(file_path(path), "an export", lambda start: PRODUCER.encode() in start[:12])
     write_atomically(Path(path), exported_graph(model))
 
 

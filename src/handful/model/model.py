@@ -34,7 +34,7 @@ class Model:
 
     Example:
         >>> model = handful.fit("photos/")
-        >>> print(model.assessment.balanced_accuracy)
+        >>> print(model.assessment.balanced_accuracy.value)
         >>> answers = model.predict("unsorted/")
         >>> model.save("my.handful")
     """
@@ -109,6 +109,8 @@ class Model:
 
     def save(self, path: str | Path) -> None:
         """Write the one file that `handful.load` and every command read, whole or not at all.
+
+        It replaces any model at `path`, with whatever `update` gave that one.
 
         Raises:
             HandfulError: `path` holds something other than a model, or cannot be written.

@@ -5,13 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
-from handful.data.containers import Photos, as_photos
+from handful.data.containers import Photos
 from handful.data.gathering import gather, require_within_limits
 from handful.data.images import digest, name_of
 from handful.data.labelled import LabelledPhotos
 from handful.data.names import class_name, label_text, require_distinct_names
 from handful.data.pairing import Groups, Labels
-from handful.data.tables import looks_like_photo
 from handful.errors import HandfulError, some
 from handful.methods import parse_method
 from handful.model.assembly import frozen_model
@@ -71,7 +70,10 @@ def update(
 
     if add is None and (labels is not None or groups is not None):
         raise HandfulError("labels and groups are those of the photos to add; give those too")
-    new = _unseen(_labelled([] if add is None else add, labels, groups), photos)
+    if add is None or (isinstance(add, Mapping) and not add):
+        add = LabelledPhotos([])
+    given = add if isinstance(add, LabelledPhotos) else gather(add, labels, groups, at_least=1)
+    new = _unseen(given, photos)
     names = [each.label for each in photos.values()] + [each.label for each in new.examples]
     require_within_limits(names)
     if set(names) - set(model.classes):
@@ -82,17 +84,6 @@ def update(
         replace(each, updated=each.updated or each.digest not in photos) for each in support.photos
     )
     return frozen_model(replace(support, photos=tuple(marked)), method)
-
-
-def _labelled(add: Additions, labels: Labels | None, groups: Groups | None) -> LabelledPhotos:
-    if isinstance(add, LabelledPhotos):
-        return add
-    if isinstance(add, Mapping) and not all(map(looks_like_photo, add)):
-        pairs = [(photo, label) for label, photos in add.items() for photo in as_photos(photos)]
-        add, labels = [photo for photo, _ in pairs], [label for _, label in pairs]
-    if isinstance(add, list | Mapping) and not add:
-        return LabelledPhotos([])
-    return gather(add, labels, groups, at_least=1)
 
 
 def _unseen(given: LabelledPhotos, present: Mapping[str, SupportPhoto]) -> LabelledPhotos:

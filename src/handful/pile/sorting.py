@@ -3,26 +3,27 @@
 import io
 import os
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from handful.data.files import in_zip, is_folder
-from handful.data.folders import every_photo_in
+from handful.data.folders import every_photo_in, photos_in
 from handful.data.parallel import stream
-from handful.data.unchecked import read_unchecked, write_unchecked
+from handful.data.unchecked import PLANS, read_unchecked, write_unchecked
 from handful.errors import HandfulError, UnreadableImageError
+from handful.model.archive import as_model
 from handful.model.model import Model
-from handful.model.tables import COLUMNS, write_table
+from handful.model.tables import COLUMNS, for_spreadsheets, write_table
 from handful.pile.filing import numbered, place
 from handful.pile.plan import Plan, Step, Targets, new_steps
 from handful.pile.reading import known_digest
 from handful.progress import track
 from handful.storage import fingerprint, require_writable_folder, sole_writer, write_atomically
-from handful.trust.selection import DEFAULT_ACCURACY, Standard
+from handful.trust.selection import DEFAULT_ACCURACY, Share, Standard
 
-PLANS, TABLE = ".sorting", "answers.csv"
+TABLE = "answers.csv"
 
 
 @dataclass(frozen=True)
@@ -55,12 +56,14 @@ class Sorting:
         table: The CSV that lists them. None in a dry run.
         caveat: Why the accuracy that was asked for cannot be promised, if it cannot.
         failures: The photos that are still only in the pile, each with the reason.
+        left: After a move, every file that the pile still holds, such as videos and sidecars.
     """
 
     photos: list[SortedPhoto]
     table: Path | None
     caveat: str | None
     failures: list[str]
+    left: list[Path]
 
     @property
     def counts(self) -> dict[str, int]:
@@ -69,12 +72,12 @@ class Sorting:
 
 
 def sort(
-    model: Model,
+    model: Model | str | Path,
     pile: str | Path,
     output: str | Path,
     *,
-    accuracy: float = DEFAULT_ACCURACY,
-    stricter: Mapping[str, float] | None = None,
+    accuracy: Share = DEFAULT_ACCURACY,
+    stricter: Mapping[str, Share] | None = None,
     move: bool = False,
     dry_run: bool = False,
 ) -> Sorting:
@@ -83,7 +86,7 @@ def sort(
     No file is overwritten or lost. If it is interrupted, the same call finishes the job.
 
     Args:
-        model: From `handful.fit` or `handful.load`.
+        model: A model, or its file.
         pile: A folder or zip of photos, at any depth.
         output: The folder to sort into, new or existing.
         accuracy: The share of the filed photos that should be right. 0 files every known photo.
@@ -98,23 +101,26 @@ def sort(
     Example:
         >>> print(handful.sort(model, "pile/", "sorted/", stricter={"good": 0.99}).counts)
     """
-    pile, output, standard = Path(pile), Path(output), Standard(accuracy, stricter or {})
+    model, pile, output = as_model(model), Path(pile), Path(output)
+    standard = Standard.of(accuracy, stricter or {})
     caveat = standard.caveat(model.assessment)
     _check(pile, output, move)
     record = output / PLANS / f"{fingerprint(pile.resolve())}.json"
     with sole_writer(output):
         digests, failures = _contents(pile, output)
-        plan = _plan(model, standard, digests, pile, output, Plan.read(record))
+        earlier = _following_corrections(Plan.read(record), pile, output)
+        plan = _plan(model, standard, digests, pile, output, earlier)
         photos = [_row(step, pile) for step in plan.steps]
         if not photos:
             raise HandfulError(failures[0] if failures else f"{pile} holds no photos")
         if dry_run:
-            return Sorting(photos, None, caveat, failures)
+            return Sorting(photos, None, caveat, failures, [])
+        _record_unchecked(set(plan.steps) - set(earlier.steps), model, output)
         plan.write(record)
-        _record_unchecked(plan, model, output)
         waiting = [step for step in plan.steps if digests.get(pile / step.source) == step.digest]
         failures += _carry_out(waiting, pile, output, move)
-        return Sorting(photos, _write_table(photos, output), caveat, failures)
+        left = _left_in(pile, output) if move else []
+        return Sorting(photos, _write_table(photos, output), caveat, failures, left)
 
 
 def _check(pile: Path, output: Path, move: bool) -> None:
@@ -143,6 +149,30 @@ def _contents(pile: Path, output: Path) -> tuple[dict[Path, str], list[str]]:
     found = dict(zip(files.values(), stream(identify, files.values()), strict=True))
     digests = {path: each for path, each in found.items() if isinstance(each, str)}
     return digests, [str(each) for path, each in found.items() if path not in digests]
+
+
+def _following_corrections(plan: Plan, pile: Path, output: Path) -> Plan:
+    """A photo that has since been moved within the output stays where it was put."""
+    if not (gone := [step for step in plan.steps if not (output / step.target).exists()]):
+        return plan
+    planned = {output / step.target for step in plan.steps}
+    inner = pile.resolve() if pile.resolve().is_relative_to(output.resolve()) else None
+    strays = {}
+    for path in photos_in(output):
+        if path not in planned and not (inner and path.resolve().is_relative_to(inner)):
+            with suppress(UnreadableImageError):
+                strays[known_digest(path)] = path.relative_to(output).as_posix()
+    moved = {step: strays.pop(step.digest) for step in gone if step.digest in strays}
+    return replace(
+        plan, steps=[replace(each, target=moved.get(each, each.target)) for each in plan.steps]
+    )
+
+
+def _left_in(pile: Path, output: Path) -> list[Path]:
+    files = (path for path in pile.rglob("[!.]*") if path.is_file())
+    if pile.resolve().is_relative_to(output.resolve()):
+        return sorted(files)
+    return sorted(path for path in files if not path.resolve().is_relative_to(output.resolve()))
 
 
 def _plan(
@@ -175,14 +205,15 @@ def _row(step: Step, pile: Path) -> SortedPhoto:
     return SortedPhoto(path, label, step.best_guess, step.confidence, step.status, step.target)
 
 
-def _record_unchecked(plan: Plan, model: Model, output: Path) -> None:
+def _record_unchecked(steps: Iterable[Step], model: Model, output: Path) -> None:
     checked = {(photo.digest, photo.label) for photo in model.photos}
     filed = {
         step.digest: step.target.split("/")[0]
-        for step in plan.steps
+        for step in steps
         if step.status == "ok" and (step.digest, step.best_guess) not in checked
     }
-    write_unchecked(output, read_unchecked(output) | filed)
+    if filed:
+        write_unchecked(output, read_unchecked(output) | filed)
 
 
 def _carry_out(steps: list[Step], pile: Path, output: Path, move: bool) -> list[str]:
@@ -202,7 +233,7 @@ def _carry_out(steps: list[Step], pile: Path, output: Path, move: bool) -> list[
 def _write_table(photos: list[SortedPhoto], output: Path) -> Path:
     """An earlier table may have been corrected by hand, so it stays."""
     write_table(map(vars, photos), [*COLUMNS, "sorted_to"], text := io.StringIO())
-    content = text.getvalue().encode("utf-8-sig", "surrogateescape")  # Excel needs the mark
+    content = for_spreadsheets(text.getvalue())
     for path in numbered(output / TABLE):
         if not os.path.lexists(path):
             write_atomically(path, content)

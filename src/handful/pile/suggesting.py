@@ -52,6 +52,8 @@ def suggest(
         >>> labels = {path: input(f"What is {path}? ") for path in handful.suggest("pile/")}
         >>> more = handful.suggest("pile/", labels)
     """
+    if isinstance(labels, int):
+        raise HandfulError(f"the second argument is the labels; write count={labels}")
     if count < 1:
         raise HandfulError(f"count must be at least 1, not {count}")
     if not (paths := list(every_photo_in(Path(pile)))):

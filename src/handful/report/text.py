@@ -1,5 +1,7 @@
 """What the commands say about a model, in plain words."""
 
+from collections import Counter
+from difflib import get_close_matches
 from pathlib import Path
 
 from handful.data.unchecked import SET_APART
@@ -34,6 +36,7 @@ def caveats(model: Model, assessment: Assessment) -> list[str]:
         if first != row
     ]:
         notes.append(f"Photos of one scene or group count once, such as {some(repeats[:2])}.")
+    notes += _misspellings(model)
     if not assessment.outcomes:
         return [
             *notes,
@@ -49,6 +52,18 @@ def caveats(model: Model, assessment: Assessment) -> list[str]:
     if assessment.unknown:
         names = some((each.name for each in assessment.unknown), 3)
         notes.append(f"Least like the other photos, so check that they belong: {names}.")
+    return notes
+
+
+def _misspellings(model: Model) -> list[str]:
+    """A class of a photo or two whose name is a letter or so from that of a far larger one."""
+    sizes = Counter(photo.label for photo in model.photos)
+    notes = []
+    for name in [name for name, size in sizes.items() if size <= 2][:LISTED]:
+        larger = [each for each, size in sizes.items() if size >= 3 * sizes[name]]
+        for match in get_close_matches(name, larger, n=1, cutoff=0.75):
+            if not any(map(str.isdigit, name + match)):  # numbered classes are all alike
+                notes.append(f"Is '{name}' ({sizes[name]} labelled) a slip for '{match}'?")
     return notes
 
 
@@ -157,9 +172,9 @@ def describe_sorting(result: Sorting, output: Path) -> str:
     order = sorted(counts, key=lambda name: name in SET_APART.values())
     lines = [f"{name:{width}} {counts[name]:>7,}" for name in order]
     verb = "Filed" if result.table else "Would file"
-    lines.append(
-        f"{verb} {filed:,} of {total:,} photos by class in {output}; the rest are set apart."
-    )
+    lines.append(f"{verb} {filed:,} of {total:,} photos by class in {output}.")
+    if result.left:
+        lines.append(f"The pile still holds {some(result.left, 3)}.")
     if result.table:
         lines.append(f"The answers are in {result.table}.")
     return "\n".join(filter(None, [*lines, result.caveat]))

@@ -10,15 +10,19 @@ HELD_OUT_UNKNOWN_RATE = 0.07
 USUAL_REACH = 2.8  # what holds nearly all new photos of a class
 LEAST_REACH = 2.1  # what holds most of them, so look-alikes that were missed cannot shut them out
 USUAL_REACH_WEIGHT = 6  # in scenes
+STRAY_SPREADS, STRAY_MEDIANS = 2.5, 1.5  # Tukey's fence, a little wider, for skewed distances
 
 
-def rejection_threshold(held_out: FoldScores, yardstick: float) -> float:
-    """The similarity that a new photo of a known class falls below about 4% of the time."""
-    reach, scenes = USUAL_REACH * yardstick, held_out.weights.sum()
+def rejection_threshold(held_out: FoldScores, yardstick: float, unrelated: float = 2) -> float:
+    """The similarity that a new photo of a known class falls below about 4% of the time.
+
+    `unrelated` is the distance at which the network puts unrelated photos, if that is known.
+    """
+    reach, scenes = min(USUAL_REACH * yardstick, unrelated), held_out.weights.sum()
     if scenes:
         trust = scenes / (scenes + USUAL_REACH_WEIGHT)
         reach = _measured_reach(held_out) ** trust * reach ** (1 - trust)
-    return float(1 - max(reach, LEAST_REACH * yardstick))
+    return float(1 - max(reach, min(LEAST_REACH * yardstick, unrelated)))
 
 
 def _measured_reach(held_out: FoldScores) -> float:
@@ -29,5 +33,7 @@ def _measured_reach(held_out: FoldScores) -> float:
 
     # A stray photo among the support must not set the bar for what is normal.
     lower, median, upper = map(quantile, [0.25, 0.5, 0.75])
-    weights = weights * (distances <= max(upper + 2.5 * (upper - lower), 1.5 * median))
+    weights = weights * (
+        distances <= max(upper + STRAY_SPREADS * (upper - lower), STRAY_MEDIANS * median)
+    )
     return quantile(min(1, (1 - HELD_OUT_UNKNOWN_RATE) * (1 + 1 / held_out.weights.sum())))
