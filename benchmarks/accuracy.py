@@ -18,7 +18,7 @@ data, shots, draws, thorough = (
     "--thorough" in sys.argv,
 )
 figures, runs = {"draws": draws}, []
-for name in suite.SETS:
+for name in suite.FIVE_SETS if thorough else suite.SETS:
     rows = []
     for seed in range(draws):
         task = suite.draw(data, name, shots, seed)

@@ -29,6 +29,8 @@ SETS = [
     "cub-100/test",
     "omniglot/test",
 ]
+FIVE_SETS = [*SETS[:3], *SETS[-2:]]
+"""For what takes minutes a draw."""
 WAYS, QUERIES = 20, 15
 
 

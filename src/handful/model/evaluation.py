@@ -14,6 +14,7 @@ from handful.data.pairing import Groups, Labels
 from handful.embedding.store import features_of
 from handful.errors import HandfulError, some
 from handful.heads import Floats, Indices
+from handful.model.archive import as_model
 from handful.model.model import Model
 from handful.model.support_set import SupportSet, group_key, hashes_of, unique_names
 from handful.trust.assessment import Assessment, Outcome
