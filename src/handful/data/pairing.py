@@ -1,7 +1,7 @@
 """Pair each photo with its label and its group, whichever way they were given."""
 
 import os
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Collection, Iterable, Mapping, Set
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -78,12 +78,13 @@ def is_in_order(values: object, photos: Photos = ()) -> bool:
     """Whether labels or groups go with the photos by position, and do not name them."""
     if values is None or isinstance(values, str | Path | Mapping):
         return False
-    if (
-        hasattr(values, "items") and not is_frame(values) and not is_frame(photos)
-    ):  # a pandas column
-        of_folder = isinstance(photos, str | Path) and is_folder(Path(photos))
-        if of_folder or all(looks_like_photo(name) for name, _ in values.items()):
-            return False  # its index names the files
+    if hasattr(values, "items"):  # pandas, whose index may name the files
+        if isinstance(photos, str | Path) and is_folder(Path(photos)):
+            return False
+        listed = photos if isinstance(photos, Collection) and not is_frame(photos) else ()
+        named = {str(name) for name, _ in values.items() if looks_like_photo(name)}
+        if named and named == {str(each) for each in listed if isinstance(each, str | Path)}:
+            return False
     return not is_frame(values) or getattr(values, "shape", ())[1:] == (1,)
 
 
