@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from handful.data.pairing import Groups, Labels
 from handful.embedding.store import features_of
 from handful.errors import HandfulError, some
 from handful.heads import Floats, Indices
+from handful.model.archive import as_model
 from handful.model.model import Model
 from handful.model.support_set import SupportSet, group_key, hashes_of, unique_names
 from handful.trust.assessment import Assessment, Outcome
@@ -50,7 +52,7 @@ class Evaluation:
 
 
 def evaluate(
-    model: Model,
+    model: Model | str | Path,
     photos: Photos | LabelledPhotos,
     labels: Labels | None = None,
     *,
@@ -59,7 +61,7 @@ def evaluate(
     """Score a model on labelled photos, leaving out those that it was fitted on.
 
     Args:
-        model: The model to score.
+        model: The model to score, or its file.
         photos: As for `handful.fit`, though one class is enough.
         labels: As for `handful.fit`.
         groups: As for `handful.fit`.
@@ -70,6 +72,7 @@ def evaluate(
     Example:
         >>> print(handful.evaluate(model, "labelled/").assessment.accuracy)
     """
+    model = as_model(model)
     given = (
         photos if isinstance(photos, LabelledPhotos) else gather(photos, labels, groups, at_least=1)
     )
