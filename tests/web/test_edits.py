@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from pictures import picture
 
 from handful import HandfulError
+from handful.data.folders import read_classes
 from handful.data.unchecked import read_unchecked
 from handful.workspace import class_edits, photo_edits
 from handful.workspace.drops import read_drop
@@ -113,6 +114,18 @@ def test_unchecked_photos_stay_so_through_a_rename_and_a_removal(folder):
     for label in ["kind10", "new"]:
         photo_edits.file(folder, {entry.id: label})
     assert not read_unchecked(folder.root)
+
+
+def test_a_rename_by_another_program_checks_no_photo(folder):
+    write_pile(folder.root, [9], 1)
+    folder.rescan()
+    photo_edits.file_unchecked(folder, {folder.listing.unsorted[0].id: "kind09"})
+    (folder.root / "kind09").rename(folder.root / "new")
+    folder.rescan()
+    for entry in folder.listing.filed:
+        folder.index.digest(entry)
+    for_fit = {path for paths in read_classes(folder.root).values() for path in paths}
+    assert {entry.path for entry in folder.listing.checked} == for_fit and len(for_fit) == 15
 
 
 def test_a_removed_class_returns_whole_after_a_restart(folder):

@@ -6,6 +6,7 @@ from functools import cached_property
 from time import time_ns
 
 from handful.data.names import class_name
+from handful.data.unchecked import is_unchecked
 from handful.workspace.index import Entry
 from handful.workspace.layout import label_of
 from handful.workspace.records import Verdict
@@ -59,7 +60,8 @@ class Listing:
 
     def is_unchecked(self, entry: Entry) -> bool:
         folder = self.filed_by_model.get(self.digests.get(entry.id, ""))
-        return folder is not None and class_name(folder) == entry.label
+        filed_in = folder and class_name(folder)
+        return entry.label is not None and is_unchecked(filed_in, entry.label, self.classes)
 
     def verdict(self, entry: Entry) -> Verdict:
         return self.verdicts.get(self.digests.get(entry.id, ""), {})
