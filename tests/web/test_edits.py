@@ -93,6 +93,12 @@ def test_an_edit_that_fails_halfway_changes_nothing(folder):
     assert in_sight(folder.root) == before
 
 
+def test_a_filing_is_described_by_the_classes_that_gained_a_photo(folder):
+    right, wrong, *_ = folder.listing.classes["kind09"]
+    edit = photo_edits.file(folder, {right.id: "kind10"}, {wrong.id: "kind11"})
+    assert edit.description == f"Filed {right.path.name} as kind10"
+
+
 def test_an_undo_leaves_another_photo_that_took_the_name(folder):
     entry = folder.listing.classes["kind09"][0]
     edit = photo_edits.file(folder, {entry.id: "kind10"})

@@ -83,7 +83,8 @@ def file(
                 _move(folder, edit, entry, _place(folder, None))
         folder.unchecked.change(edit, _forgotten(folder, [entry for entry, _ in filed]))
         _note(folder, edit, verdicts)
-        edit.description = _filing([entry for entry, _ in filed], set(names.values()), len(wrong))
+        classes = {names[name] for _, name in filed}
+        edit.description = _filing([entry for entry, _ in filed], classes, len(wrong))
     return edit
 
 
