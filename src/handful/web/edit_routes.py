@@ -6,7 +6,6 @@ from typing import Annotated
 from fastapi import APIRouter, Body, Request, Response
 from pydantic import BaseModel, Field
 
-from handful.errors import HandfulError
 from handful.trust.selection import Standard
 from handful.web import views
 from handful.web.uploads import Uploads
@@ -100,14 +99,9 @@ def edit_routes(workspace: Workspace, served: views.Served, uploads: Uploads) ->
     def plan_drop(drop: Drop) -> Response:
         """Say where each file is to go, and create those classes."""
         files = read_drop(drop.paths, as_classes=drop.as_classes)
-        outcomes: dict[str | None, dict[str, str]] = {None: {}}
-        with folder.editing(drop.edit) as edit:
-            for label in dict.fromkeys(each.label for each in files if each.label):
-                try:
-                    outcomes[label] = {"label": class_edits.ensure(folder, edit, label).name}
-                except HandfulError as error:
-                    outcomes[label] = {"refusal": str(error)}
-        return views.reply([vars(each) | outcomes[each.label] for each in files])
+        return views.reply(
+            [vars(each) for each in class_edits.create_for(folder, files, drop.edit)]
+        )
 
     @router.post("/photos")
     async def add(

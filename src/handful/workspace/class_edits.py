@@ -1,9 +1,12 @@
 """Create, rename, remove and bring back classes."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from handful.data.names import class_name
 from handful.errors import HandfulError, NotFoundError
+from handful.workspace.drops import Dropped
 from handful.workspace.folder import Folder
 from handful.workspace.history import Edit, free_name, is_free
 from handful.workspace.layout import REMOVED, UNSORTED, class_folders
@@ -31,6 +34,24 @@ def create(folder: Folder, name: str) -> Edit:
         edit.make_folder(path := _unused(folder, name))
         edit.description = f"Created {path.name}"
     return edit
+
+
+def create_for(folder: Folder, files: Sequence[Dropped], edit_id: str) -> list[Dropped]:
+    """Create a drop's new classes. Each file gets its class's own spelling, or a refusal."""
+    spellings: dict[str | None, str] = {}
+    refusals: dict[str | None, str] = {}
+    with folder.editing(edit_id) as edit:
+        for label in dict.fromkeys(each.label for each in files if each.label):
+            try:
+                spellings[label] = ensure(folder, edit, label).name
+            except HandfulError as error:
+                refusals[label] = str(error)
+    return [
+        replace(
+            each, label=spellings.get(each.label), refusal=refusals.get(each.label, each.refusal)
+        )
+        for each in files
+    ]
 
 
 def rename(folder: Folder, name: str, to: str) -> Edit:

@@ -1,7 +1,6 @@
 // Each class's number, which gives it a key and a colour, and stays when other classes come and go.
 
 import { stored } from "../shared/dom.js";
-import { server } from "../shared/server.js";
 import { chip } from "../shared/tile.js";
 
 const KEYS = [..."1234567890"];
@@ -28,7 +27,6 @@ export const classNames = () => places.filter((name) => name !== null);
 export const numberOf = (name) => Math.max(0, places.indexOf(name));
 export const keyOf = (name) => KEYS[places.indexOf(name)];
 export const classChip = (name, detail) => chip(name, numberOf(name), detail);
-export const classNamed = (name) => server.state.classes.find((each) => each.name === name);
 
 /** The class that a text names, if it differs at most by case. */
 export function spelt(text) {

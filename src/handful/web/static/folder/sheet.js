@@ -215,6 +215,6 @@ export class Sheet {
       }
       complain(error); // the folder has changed under it, so it is asked for afresh
     }
-    this.flow.filed(this);
+    this.flow.filed();
   }
 }

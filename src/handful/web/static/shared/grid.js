@@ -42,7 +42,6 @@ export class Grid {
         Home: () => this.focus(this.tiles[0]),
         End: () => this.focus(this.tiles.at(-1)),
         " ": toggle,
-        x: toggle,
         e: () => enlarge(this.focused),
       });
     });

@@ -12,7 +12,7 @@ export const formerTitle = stored("sessionStorage", "former title");
 export const server = { state: null, trouble: null, replaced: false };
 const listeners = new Set();
 
-export class RequestError extends Error {
+class RequestError extends Error {
   /** `status` is 0 if there was no reply. */
   constructor(message, status) {
     super(message);
