@@ -59,6 +59,14 @@ def test_during_an_upload_undo_is_exact_and_the_table_waits(open_folder, photos,
     assert len(answers(page)) == 3 and len(list(root.glob(".removed/.unsorted/*"))) == 6
 
 
+def test_undoing_an_upload_takes_its_photos_off_the_sheet(open_folder, photos, tmp_path):
+    page = open_folder(shutil.copytree(photos, tmp_path / "mine"))
+    drop(page, "#stage", write_pile(tmp_path / "new", [9], 2))
+    sheet(page)
+    page.get_by_role("button", name="Undo: Added 2 photos").click()
+    expect(page.get_by_role("heading", name="15 photos sorted")).to_be_visible()
+
+
 def test_an_upload_outlasts_a_restart_and_follows_a_rename(visit, photos, backbone, tmp_path):
     root = shutil.copytree(photos, tmp_path / "mine")
     with running_folder(root, backbone) as address:

@@ -32,7 +32,7 @@ function inTurn(work) {
   return result;
 }
 
-/** `undone` puts the page back as it was, should the user undo the edit. */
+/** Should the user undo the edit, `undone` may put the view back, and says whether it has. */
 export function edit(path, body, undone) {
   return inTurn(async () => {
     const reply = await ask(path, body);
@@ -45,7 +45,8 @@ export function remember(made) {
   keep([...done, made].slice(-REMEMBERED));
 }
 
-export function undo() {
+/** `redraw` is called if the edit's own `undone` has not put the view back. */
+export function undo(redraw) {
   let last;
   const undoing = inTurn(async () => {
     if (!(last = done.at(-1))) return { state: server.state };
@@ -61,7 +62,7 @@ export function undo() {
   });
   undoing.then(() => {
     notify(last ? `Undone: ${last.description}.` : "There is nothing to undo.");
-    last?.undone?.();
+    if (last && !last.undone?.()) redraw();
   }, complain);
   if (done.length) notify("Undoing…");
 }

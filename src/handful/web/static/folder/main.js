@@ -47,13 +47,19 @@ function show(state) {
   view?.update(state);
 }
 
+/** Its photos may no longer be waiting. A list follows the folder by itself. */
+function replaceSheet() {
+  if (view instanceof Sorting) view.advance();
+}
+
+const undoLast = () => undo(replaceSheet);
+
 async function sortRest() {
   const standard = !$("sort-rest").disabled && (await chooseStandard());
   if (!standard) return;
-  const restart = () => view === RUNS.sort && view.advance();
   notify("Sorting…");
-  const sorting = edit("rest/sort", standard, restart);
-  restart();
+  const sorting = edit("rest/sort", standard);
+  replaceSheet();
   sorting.then(
     () => notify("Sorted. The photos that the model filed are under Unchecked."),
     complain,
@@ -72,7 +78,7 @@ function dropOnStage(files) {
 const addClasses = (files) => addFiles(files, { asClasses: true });
 const saving = (name, path) => () => download(name(), () => editsFinished().then(() => [path]));
 
-$("undo").onclick = undo;
+$("undo").onclick = undoLast;
 $("new-class").onclick = createClass;
 for (const button of SORT_REST) button.onclick = sortRest;
 $("add-photos").onclick = () => pick(addFiles);
@@ -91,8 +97,8 @@ navigate();
 addEventListener("hashchange", navigate);
 document.body.addEventListener("keydown", (event) => {
   dispatch(event, {
-    u: undo,
-    "Ctrl+z": undo,
+    u: undoLast,
+    "Ctrl+z": undoLast,
     r: sortRest,
     g: () => (location.hash = "#sort"),
     "?": showKeys,

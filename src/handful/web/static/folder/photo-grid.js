@@ -165,6 +165,7 @@ export class PhotoGrid extends Grid {
       tiles.forEach((tile, index) => (tile.outcome = before[index]));
       this.changed();
       if (this.element.isConnected) this.focus(tiles[0]);
+      return this.element.isConnected;
     };
     for (const tile of tiles) tile.outcome = outcome(tile.photo);
     this.changed();

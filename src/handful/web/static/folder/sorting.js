@@ -78,6 +78,7 @@ export class Sorting {
     this.#show(sheet);
     this.#versionWhenLeft = server.state.version;
     location.hash = this.link;
+    return true;
   }
 
   async #fetch() {
