@@ -73,6 +73,20 @@ def test_nothing_moves_and_an_undo_brings_the_sheet_back(open_folder, photos, tm
     assert filed(root) == filed(photos)
 
 
+def test_a_job_ends_though_photos_were_skipped_and_one_is_unreadable(open_folder, photos, tmp_path):
+    root = write_pile(shutil.copytree(photos, tmp_path / "mine"), [9], 1)
+    (root / "torn.jpg").write_bytes(b"\xff\xd8")
+    page = open_folder(root)
+    sheet(page)
+    page.keyboard.press("s")
+    expect(page.get_by_role("heading", name="Only skipped photos are left")).to_be_visible()
+    open_list(page, "Unsorted")
+    expect(page.get_by_title("torn.jpg")).to_contain_text("torn.jpg: Cannot be read")
+    page.get_by_title("9-70.png").press("1")
+    page.keyboard.press("g")
+    expect(page.locator(".interlude")).to_contain_text("1 file cannot be read")
+
+
 def test_a_key_acts_only_on_what_is_in_view(open_folder, photos, tmp_path):
     root = taught(photos, tmp_path / "mine", 12)
     page = open_folder(root)

@@ -36,9 +36,11 @@ const ACCEPT = {
 };
 
 const note = (text) => h("span.note", {}, text);
+const problemOf = ({ name, problem }) => [note(`${name}: ${problem}`)];
 
-function suggestion({ guess, known, confidence, problem }) {
-  if (problem) return [note(problem)];
+function suggestion(photo) {
+  const { guess, known, confidence, problem } = photo;
+  if (problem) return problemOf(photo);
   if (!guess) return [];
   return [known ? classChip(guess, percent(confidence)) : chip("None of these")];
 }
@@ -79,7 +81,7 @@ export const GALLERIES = {
     title: "Left out",
     hint: () => "The model learns nothing from these.",
     empty: "Every photo can be used.",
-    caption: ({ name, problem }) => [note(`${name}: ${problem}`)],
+    caption: problemOf,
     actions: [MOVE, REMOVE],
   }),
 

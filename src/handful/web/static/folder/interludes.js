@@ -85,6 +85,7 @@ function finished() {
     counts.unchecked
       ? `The model filed ${number(counts.unchecked)} of them, which nobody has checked.`
       : "Each is in its class’s folder. Drop more here at any time.",
+    counts.unsorted > 0 && h("p.hint", {}, `${counted(counts.unsorted, "file")} cannot be read.`),
     h(
       "nav.totals",
       { ariaLabel: "Photos in each class" },

@@ -186,7 +186,7 @@ export class Sheet {
   }
 
   #skip() {
-    if (this.#seen) this.flow.skip(this);
+    if (this.#seen) this.flow.skip(this.#open.map(({ photo }) => photo));
   }
 
   async #file() {

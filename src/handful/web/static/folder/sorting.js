@@ -68,8 +68,8 @@ export class Sorting {
     else this.#sheet = null;
   }
 
-  skip(sheet) {
-    for (const { id } of sheet.data.photos) this.skipped.add(id);
+  skip(photos) {
+    for (const { id } of photos) this.skipped.add(id);
     this.advance();
   }
 
@@ -87,13 +87,14 @@ export class Sorting {
     if (!waiting || (tally.total && waiting < ENOUGH_TO_BEGIN)) {
       return { sheets: [], settled: server.state.settled || !tally.total };
     }
-    const { checking, skipped } = this;
-    return ask("sheets", {
-      size: capacity($("stage")),
-      checking,
-      skipped: [...skipped],
-      turn: this.#turn,
-    });
+    const wanted = { size: capacity($("stage")), checking: this.checking, turn: this.#turn };
+    const reply = await ask("sheets", { ...wanted, skipped: [...this.skipped] });
+    // The skipped ones may have been filed since, and those that still wait be unreadable.
+    if (reply.settled && !reply.sheets.length && this.skipped.size) {
+      const withSkipped = await ask("sheets", wanted);
+      if (withSkipped.settled && !withSkipped.sheets.length) this.skipped.clear();
+    }
+    return reply;
   }
 
   async #present(sheets, chosen) {
