@@ -53,7 +53,9 @@ def test_nothing_moves_and_an_undo_brings_the_sheet_back(open_folder, photos, tm
     root = taught(photos, tmp_path / "mine", 8)
     page = open_folder(root)
     shown, before = sheet(page), boxes(page)
+    expect(page.locator("#found-classes")).to_be_visible()
     page.keyboard.type("33")
+    expect(page.locator("#found-classes")).to_be_hidden()
     expect(page.locator("#classes")).to_contain_text("kind117")
     expect(page.locator("#activity")).to_be_empty()  # it has learnt from them
     assert boxes(page) == before and names(page, ".tile:focus") == [shown[2]]

@@ -6,11 +6,13 @@ import { linkTo } from "../shared/shell.js";
 import { coloured } from "../shared/tile.js";
 import { addFiles } from "./adding.js";
 import { classNames, keyOf, numberOf } from "./classes.js";
+import { hasEdited } from "./edits.js";
 import { pictureOf } from "./photo-grid.js";
 
 let rows = new Map();
 
-export function showClasses({ classes }) {
+export function showClasses({ classes, counts }) {
+  $("found-classes").hidden = !(counts.checked && counts.unsorted) || hasEdited();
   const byName = new Map(classes.map((each) => [each.name, each]));
   const before = [...rows.keys()];
   rows = new Map(classNames().map((name) => [name, rows.get(name) ?? classRow(name)]));
