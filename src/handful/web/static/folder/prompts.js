@@ -1,8 +1,8 @@
 // Dialogs that ask for a class, or for a class's name.
 
 import { refuseField, showDialog } from "../shared/dialog.js";
-import { h, icon, kbd } from "../shared/dom.js";
-import { classChip, classNames, keyOf, spelt } from "./classes.js";
+import { h, icon } from "../shared/dom.js";
+import { classChip, classNames, spelt } from "./classes.js";
 
 const LISTED = 60;
 const PICTURES = 4;
@@ -47,9 +47,7 @@ export function chooseClass(title, pictures) {
       const exact = spelt(typed);
       const begins = (name) => name !== exact && name.toLowerCase().startsWith(typed.toLowerCase());
       const known = [...(exact ? [exact] : []), ...classNames().filter(begins)].slice(0, LISTED);
-      list.replaceChildren(
-        ...known.map((name) => choice(name, classChip(name), keyOf(name) && kbd(keyOf(name)))),
-      );
+      list.replaceChildren(...known.map((name) => choice(name, classChip(name))));
       if (typed && !exact)
         list.append(choice(typed, icon("plus"), h("span", {}, `New class “${typed}”`)));
       list.classList.toggle("typed", Boolean(typed));
