@@ -37,6 +37,10 @@ def test_dropped_folders_are_classes_and_every_refusal_is_named(open_folder, pho
     expect(page.locator(".report li")).to_contain_text("is here already, as kind10/10-4.png")
     assert Counter(filed(root).values()) == {"bottles": 5, "kind09": 2, "kind10": 6, "kind11": 5}
 
+    drop(page, "#rail h2", shutil.copytree(root / "kind11", tmp_path / "copies"))
+    page.get_by_role("button", name="Undo: Created copies").click()
+    expect(page.locator("#classes a")).to_have_count(4)
+
 
 def test_during_an_upload_undo_is_exact_and_the_table_waits(open_folder, photos, tmp_path):
     root = taught(photos, tmp_path / "mine", 1)

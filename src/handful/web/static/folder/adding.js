@@ -3,15 +3,20 @@
 import { counted } from "../shared/dom.js";
 import { ask, refresh } from "../shared/server.js";
 import { jobs, upload } from "../shared/uploads.js";
+import { classNames } from "./classes.js";
 import { editsFinished, remember } from "./edits.js";
 
 /** Into the class `label`; into the classes that their folders name; or else among the unsorted. */
 export async function addFiles(files, { label = null, asClasses = false } = {}) {
   const edit = crypto.getRandomValues(new Uint32Array(4)).join("-");
+  let created = [];
 
   async function plan(paths) {
     await editsFinished();
+    const before = classNames();
     const planned = await ask("drops", { paths, edit, as_classes: asClasses });
+    const labels = new Set(planned.map((each) => each.label));
+    created = [...labels].filter((name) => name && !before.includes(name));
     refresh();
     return planned.map((each) => ({ ...each, label: label ?? each.label }));
   }
@@ -38,6 +43,7 @@ export async function addFiles(files, { label = null, asClasses = false } = {}) 
 
   const added = await upload(files, { plan, send });
   if (added) remember({ id: edit, description: `Added ${counted(added)}` });
+  else if (created.length) remember({ id: edit, description: `Created ${created.join(", ")}` });
   await refresh();
 }
 
