@@ -106,6 +106,10 @@ def test_a_key_acts_only_on_what_is_in_view(open_folder, photos, tmp_path):
     expect(page.locator("#progress")).to_contain_text("45 of 51")
     assert filed(root).keys() - filed(photos).keys() == set(listed[:30]) and names(page) == listed
     expect(page.locator(".tile:focus")).to_be_in_viewport()
+    page.keyboard.press("Control+a")
+    page.locator(".scroller").evaluate("list => list.scrollTo(0, 0)")
+    page.keyboard.press("m")
+    expect(page.get_by_role("dialog")).to_contain_text("Move 6 photos to")
 
 
 def test_photos_like_one_are_selected_and_named_together(open_folder, photos, tmp_path):

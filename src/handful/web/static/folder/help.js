@@ -12,6 +12,7 @@ const KEYS = [
   [["E"], "Enlarge it"],
   [["F"], "Find photos like it"],
   [["Del"], "Remove it"],
+  [["Ctrl+A"], "In a list, select every photo"],
   [["Esc"], "Go from the name to the photos; clear a selection"],
   [["S"], "Skip these photos for now"],
   [["G"], "Go back to sorting"],

@@ -39,7 +39,9 @@ export class PhotoGrid extends Grid {
     };
     this.element.addEventListener("keydown", (event) => {
       const inViewOnly = (act) => (argument) => this.withTargets((tiles) => act(tiles, argument));
-      dispatch(event, this.#keys(inViewOnly));
+      // The dialog shows what is to move, so those photos need not be in view.
+      const m = () => this.moveTo(targets(this.focused));
+      dispatch(event, { ...this.#keys(inViewOnly), m });
     });
   }
 
@@ -50,7 +52,7 @@ export class PhotoGrid extends Grid {
     else
       notify(
         tiles.length > 1
-          ? "Some selected photos are out of view. Use the buttons below."
+          ? "Some selected photos are out of view. Press M, or use the buttons below."
           : "That photo is out of view.",
       );
   }
