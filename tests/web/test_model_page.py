@@ -18,7 +18,7 @@ def test_every_photo_gets_a_picture_and_a_row_of_its_own(visit, model, tmp_path)
     with running(model_app(model, "mine.handful")) as address:
         page = visit(address)
         drop(page, "#stage", tmp_path / "week")
-        expect(page.locator(".report strong")).to_have_text("3 photos added, 1 file not")
+        expect(page.locator(".report strong")).to_have_text("3 photos tried, 1 file not")
         rows = {row["path"]: (row["best_guess"], row["status"]) for row in answers(page)}
         assert rows == {
             each.path.removeprefix(f"{tmp_path}/"): (each.best_guess or "", each.status)

@@ -22,6 +22,7 @@ function tryFiles(files) {
     plan: (paths) => ask("drops", { paths }),
     send: async (job) => keep(job, await ask(`predict?${query(job)}`, job.file)),
     refused: (job, error) => keep(job, { path: job.path, status: "unreadable", error }),
+    done: "tried",
   });
 }
 

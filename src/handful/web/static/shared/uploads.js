@@ -23,6 +23,7 @@ export const uploadsFinished = () => Promise.all(batches);
  *
  * `plan(paths)` asks the server which of them to send, and to which class. `send(job)` sends one,
  * and may resolve to a remark on why it added nothing. `refused(job, reason)` hears of the others.
+ * `done` is the word for what became of a photo.
  */
 export function upload(files, steps) {
   const batch = sendAll(files, steps)
@@ -32,7 +33,7 @@ export function upload(files, steps) {
   return batch;
 }
 
-async function sendAll(files, { plan, send, refused = () => {} }) {
+async function sendAll(files, { plan, send, refused = () => {}, done = "added" }) {
   const byPath = new Map(files.map(({ path, file }) => [path, file]));
   const planned = await plan([...byPath.keys()]);
   const report = new Report();
@@ -55,11 +56,11 @@ async function sendAll(files, { plan, send, refused = () => {} }) {
   await Promise.all(
     planned.map(async (each) => {
       await enqueue({ ...each, file: byPath.get(each.path) }, settle);
-      report.title = `${counted(outcome.added)} added, ${counted(outcome.others, "file")} not`;
+      report.title = `${counted(outcome.added)} ${done}, ${counted(outcome.others, "file")} not`;
     }),
   );
   if (!outcome.others)
-    notify(outcome.added ? `Added ${counted(outcome.added)}.` : "That holds no photos.");
+    notify(outcome.added ? `${counted(outcome.added)} ${done}.` : "That holds no photos.");
   return outcome.added;
 }
 
