@@ -101,6 +101,14 @@ def test_a_large_pile_has_a_sheet_of_doubtful_photos_every_third_turn(follow, ph
     assert doubtful < sure
 
 
+def test_a_photo_that_was_guessed_wrong_twice_is_to_be_named(follow, photos, tmp_path):
+    workspace = follow(write_pile(shutil.copytree(photos, tmp_path / "mine"), [0], 1))
+    for _ in range(2):
+        (guess,) = sheets_to_sort(workspace.settled(), 12)[0].photos
+        photo_edits.file(workspace.folder, {}, {guess.entry.id: guess.label})
+    assert [sheet.kind for sheet in sheets_to_sort(workspace.settled(), 12)] == ["group"]
+
+
 def test_what_the_user_said_outlasts_a_restart(follow, photos, tmp_path):
     root = taught(photos, tmp_path / "mine", 2)
     (root / "kind10/10-0.png").rename(root / "kind11/10-0.png")

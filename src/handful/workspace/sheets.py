@@ -20,6 +20,7 @@ SURE = 0.8
 SAMPLE = 300  # of a large pile, so that a plan takes a fraction of a second
 LARGE_PILE = 10  # in sheets: more than a user is likely to check
 DOUBTFUL_EVERY = 3
+MOST_WRONG_GUESSES = 2  # or a photo of no class would be offered as each in turn
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ def sheets_to_sort(
     if too_early or snapshot.knowledge.model is not snapshot.model:
         return []
     pile = _surest_first(each for each in snapshot.pile if each.entry.id not in skipped)
-    guessed = [each for each in pile if each.label]
+    guessed = [each for each in pile if _worth_offering(snapshot, each)]
     unknown = [each for each in pile if not each.known]
 
     opening = _opening_groups(snapshot, pile, size)
@@ -74,6 +75,13 @@ def sheets_to_check(snapshot: Snapshot, size: int, skipped: Collection[str] = ()
         ]
     by_class = _by_class(reversed(_surest_first(guesses)))
     return [Sheet("unchecked", photos[:size][::-1]) for photos in by_class.values()][:OFFERED]
+
+
+def _worth_offering(snapshot: Snapshot, guess: Guess) -> bool:
+    if guess.known or not guess.label:
+        return bool(guess.label)
+    wrong = sum(not right for right in snapshot.listing.verdict(guess.entry).values())
+    return wrong < MOST_WRONG_GUESSES
 
 
 def _opening_groups(snapshot: Snapshot, pile: Sequence[Guess], size: int) -> list[Sheet]:
