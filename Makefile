@@ -8,7 +8,7 @@ demo: $(VENV)/.base
 	$(BIN)/handful demo
 
 test: $(VENV)/.dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

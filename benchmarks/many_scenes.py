@@ -10,12 +10,13 @@ import numpy as np
 
 import handful
 from handful.heads import unit
+from handful.methods.details import Details
 from handful.model.support_set import SupportPhoto
 
 PHOTOS, FRAMES = 20_000, 4
 
 support, classes = handful.load(sys.argv[1]).support, int(sys.argv[2])
-rng, (views, _, dimensions) = np.random.default_rng(0), support.features.shape
+rng, dimensions = np.random.default_rng(0), support.embedder.summary.stop
 
 
 def noise(count, length):
@@ -25,9 +26,10 @@ def noise(count, length):
 labels = np.arange(PHOTOS) * classes // PHOTOS
 originals = noise(classes, 0.3)[labels] + noise(PHOTOS // FRAMES, 0.4).repeat(FRAMES, axis=0)
 originals += noise(1, 0.85) + noise(PHOTOS, 0.1)
-features = np.stack(
-    [unit(originals + noise(PHOTOS, 0.2 * (view > 0))).astype("f2") for view in range(views)]
-)
+viewed = np.arange(0, PHOTOS, PHOTOS // classes // Details.viewed_per_class)
+views = np.stack([unit(originals[viewed] + noise(len(viewed), 0.2)) for _ in support.views])
 photos = tuple(SupportPhoto("", f"{label:04}", "", rng.bytes(32).hex()) for label in labels)
-scenes = replace(support, photos=photos, features=features).scenes
+scenes = replace(
+    support, photos=photos, features=unit(originals), viewed=viewed, views=views
+).scenes
 assert len(set(scenes)) == PHOTOS // FRAMES

@@ -13,7 +13,7 @@ from measure import record
 from handful.benchmark.statistics import mean_and_ci95
 from handful.data.labelled import LabelledPhotos
 from handful.embedding.weights import DEFAULT_BACKBONE
-from handful.methods.discriminant import Discriminant
+from handful.methods.details import Details
 from handful.model.assembly import frozen_model
 from handful.model.backbones import empty_support
 from handful.pile.choosing import worth_labelling
@@ -21,7 +21,8 @@ from handful.pile.suggesting import DEFAULT_COUNT, view_distance
 from handful.trust.selection import Standard
 
 data, draws = sys.argv[1], int(sys.argv[2]) if sys.argv[2:] else 5
-EMPTY, METHOD = empty_support(DEFAULT_BACKBONE), Discriminant()
+METHOD = Details()
+EMPTY = empty_support(DEFAULT_BACKBONE, METHOD)
 
 
 class Job:
@@ -39,15 +40,15 @@ class Job:
             paths = [self.paths[row] for row in self.labelled]
             examples = LabelledPhotos.from_lists(paths, self.truth[self.labelled].tolist()).examples
             support = self.model.support if self.model else EMPTY  # as `fit` does, but sooner
-            self.model = frozen_model(support.revised([], examples, METHOD.support_views), METHOD)
+            self.model = frozen_model(support.revised([], examples, METHOD), METHOD)
 
     def follow_suggestions(self, total):
         """False if they ran out."""
         while len(self.labelled) < total:
             count = min(DEFAULT_COUNT, total - len(self.labelled))
-            rows = worth_labelling(
-                self.features, count, self.model, self.labelled, self.view_distance
-            )
+            summaries = self.features[:, EMPTY.embedder.summary]
+            scored = self.model and (self.model, self.model.head(self.features[None])[0])
+            rows = worth_labelling(summaries, count, scored, self.labelled, self.view_distance)
             if not rows:
                 return False
             self.label(rows)

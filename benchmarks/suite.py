@@ -29,8 +29,6 @@ SETS = [
     "cub-100/test",
     "omniglot/test",
 ]
-FIVE_SETS = [*SETS[:3], *SETS[-2:]]
-"""For what takes minutes a draw."""
 WAYS, QUERIES = 20, 15
 
 
@@ -96,19 +94,17 @@ def accuracy(guesses, task):
     return float(np.mean(np.array(guesses) == np.array(task.answers)))
 
 
-def standard_features(paths):
-    entries = {path: cache.entry("features", "standard recipe", digest(path)) for path in paths}
+def standard_features(paths, network="dinov2"):
+    entries = {path: cache.entry("features", network, digest(path)) for path in paths}
     if new := [path for path, entry in entries.items() if cache.read(entry) is None]:
-        for path, row in zip(new, standard_recipe.embed(new), strict=True):
+        for path, row in zip(new, standard_recipe.embed(new, network), strict=True):
             cache.write(entries[path], row.tobytes())
     return np.stack([np.frombuffer(cache.read(entries[path]), np.float32) for path in paths])
 
 
-def standard_answers(task):
-    """The standard recipe's guesses and confidences."""
-    classifier = standard_recipe.fit(standard_features(task.support), task.labels)
-    queries = standard_features(task.queries)
-    return classifier.predict(queries), classifier.predict_proba(queries).max(axis=1)
+def standard_guesses(task, network="dinov2"):
+    classifier = standard_recipe.fit(standard_features(task.support, network), task.labels)
+    return classifier.predict(standard_features(task.queries, network))
 
 
 def pile(data, name, seed, rare=False):

@@ -12,8 +12,6 @@ import numpy as np
 from measure import HERE, copy_classes, process, record, some
 from PIL import Image
 
-from handful import load
-
 data, parts = Path(sys.argv[1]), sys.argv[2:] or ["ratios", "thorough", "scale", "piles", "scenes"]
 scratch = tempfile.TemporaryDirectory()
 work = Path(scratch.name)
@@ -27,8 +25,8 @@ def handful(*arguments, cached=False):
     return process(sys.executable, "-m", "handful", *arguments, HANDFUL_CACHE=str(work / "cache"))
 
 
-def standard(*arguments):
-    return process(sys.executable, HERE / "standard_recipe.py", *arguments)
+def standard(*arguments, network="dinov2"):
+    return process(sys.executable, HERE / "standard_recipe.py", network, *arguments)
 
 
 def folder(name, paths):
@@ -77,8 +75,15 @@ if "ratios" in parts:
         compare(name, theirs, min(handful("predict", model, inputs) for _ in range(repeats)))
 if "thorough" in parts:
     fifty = folder("fifty", some(data, "omniglot/test/*", 10, 0, 5))
-    cost = handful("fit", fifty, "-o", work / "tuned.handful", "--thorough")
-    record("user_speed", thorough_50=cost._asdict() | {"tuned": load(work / "tuned.handful").tuned})
+    thorough = work / "thorough.handful"
+    for name in "first_thorough_fit_50", "thorough_fit_50":
+        record(
+            "user_speed", **{name: handful("fit", fifty, "-o", thorough, "--thorough")._asdict()}
+        )
+    standard("fit", folder("two", some(data, "trashnet/*", 2, 0, 1)), pickled, network="siglip2")
+    queries = folder("some", some(data, "trashnet/*", 6, 5, 30))
+    theirs = standard("predict", pickled, queries, network="siglip2")
+    compare("thorough_predict_150", theirs, handful("predict", thorough, queries))
 if "scale" in parts:
     mini, omniglot = "mini-imagenet/train/*", "omniglot/*/*"
     fits = {
@@ -87,11 +92,12 @@ if "scale" in parts:
         "fit_1000_classes_of_2": some(data, omniglot, 1000, 0, 2),
     }
     for name, paths in fits.items():
-        record(
-            "user_speed",
-            **{name: handful("fit", folder(name, paths), "-o", work / f"{name}.handful")._asdict()},
-        )
-    for count, fitted in [(500, "fit_3000"), (5000, "fit_3000"), (500, "fit_1000_classes_of_2")]:
+        cost = handful("fit", folder(name, paths), "-o", work / f"{name}.handful")
+        if name == "fit_3000":
+            compare(name, standard("fit", work / name, pickled), cost)
+        else:
+            record("user_speed", **{name: cost._asdict()})
+    for count, fitted in [(500, "fit_3000"), (500, "fit_1000_classes_of_2")]:
         name = f"predict_{count}_after_{fitted}"
         queries = folder(name, some(data, mini, 20, 300, 300 + count // 20))
         record(

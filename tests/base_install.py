@@ -64,4 +64,12 @@ run("fit photos -o offline.handful --backbone weights", **offline)
 assert run("predict offline.handful new", **offline) == answers
 
 assert "New classes: kind04" in run("update my.handful --add more")
+
+assert "Expected accuracy" in run("fit photos -o thorough.handful --thorough")
+assert "New classes: kind04" in run("update thorough.handful --add more")
+run("export thorough.handful -o thorough.onnx")
+for name in ["my", "thorough"]:
+    explained = json.loads(run(f"predict {name}.handful new --json --explain {name}-why"))
+    assert sum(each["best_guess"] in each["path"] for each in explained) >= 11
+    assert len(explained[0]["evidence"]) == 14 and len(list(Path(f"{name}-why").iterdir())) == 12
 print("The base install works.")

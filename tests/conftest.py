@@ -40,6 +40,15 @@ def backbone(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def transformer(tmp_path_factory):
+    """A small untrained vision transformer, which has details where a Conv-4 has none."""
+    run = tmp_path_factory.mktemp("vit")
+    torch.manual_seed(0)
+    write_encoder(new_encoder("test_vit", 96), run)
+    return run
+
+
+@pytest.fixture(scope="session")
 def photos(tmp_path_factory):
     return write_classes(tmp_path_factory.mktemp("photos"), [9, 10, 11], 5)
 

@@ -26,7 +26,7 @@ def blocks(page, language):
 @pytest.fixture
 def users_folder(tmp_path, monkeypatch, model, photos, new_photos):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(backbones, "embedder_for", lambda _: model.support.embedder)
+    monkeypatch.setattr(backbones, "embedder_for", lambda *_, **__: model.support.embedder)
     for name, source in [("photos", photos), ("unsorted", new_photos), ("labelled", new_photos)]:
         shutil.copytree(source, name)
     write_classes(Path("more"), [1], 2)

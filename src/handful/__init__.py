@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from handful.model.updating import update
     from handful.pile.sorting import Sorting, sort
     from handful.pile.suggesting import suggest
+    from handful.report.heat import heat_map
     from handful.trust.assessment import Assessment
 
 __all__ = [
@@ -34,6 +35,7 @@ __all__ = [
     "evaluate",
     "export",
     "fit",
+    "heat_map",
     "load",
     "save",
     "sort",
@@ -52,6 +54,7 @@ _MODULES = {
     "evaluate": "model.evaluation",
     "export": "model.exporting",
     "fit": "model.fitting",
+    "heat_map": "report.heat",
     "load": "model.archive",
     "save": "model.archive",
     "sort": "pile.sorting",

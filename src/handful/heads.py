@@ -30,7 +30,7 @@ class Scorer(ABC):
         >>> @dataclass(frozen=True)
         ... class Squared(Scorer, kind="squared"):
         ...     weight: np.ndarray
-        ...     onnx = "products = MatMul(weight, unit_features)  scores = Mul(products, products)"
+        ...     onnx = "products = MatMul(weight, embedding)  scores = Mul(products, products)"
         ...
         ...     def __call__(self, features):
         ...         return (features @ self.weight.mT) ** 2
@@ -38,7 +38,7 @@ class Scorer(ABC):
 
     kind: ClassVar[str]
     onnx: ClassVar[str] = ""
-    """For export: ONNX statements that take `unit_features` [D] and the fields to `scores` [N]."""
+    """For export: ONNX statements that take `embedding` [D] and the fields to `scores` [N]."""
 
     def __init_subclass__(cls, kind: str = "") -> None:
         cls.kind = kind or cls.__qualname__
@@ -67,14 +67,14 @@ class Scorer(ABC):
 
 @dataclass(frozen=True)
 class Head(Scorer, kind="linear"):
-    """A linear map of unit-length features."""
+    """A linear map of the features."""
 
     weight: Floats
     """[E, N, D]"""
     bias: Floats
     """[E, N]"""
 
-    onnx = "products = MatMul(weight, unit_features)  scores = Add(products, bias)"
+    onnx = "products = MatMul(weight, embedding)  scores = Add(products, bias)"
 
     @classmethod
     def unbiased(cls, weight: Floats) -> Self:

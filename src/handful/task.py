@@ -26,7 +26,7 @@ class Base:
     """Well-stocked classes, other than the novel ones, that a method may learn from too."""
 
     features: Floats
-    """[M, D], of unit length."""
+    """[M, D]"""
     labels: Indices
     """[M], in ascending order."""
 
@@ -42,13 +42,20 @@ class Support:
     """The labelled photos of a batch of episodes. It holds no queries, so none can leak."""
 
     features: Floats
-    """[E, V, S, D], of unit length. View 0 is the photo itself."""
+    """[E, V, S, D], of unit length but for any details. View 0 is the photo itself."""
     targets: Floats
     """[E, S, N], one-hot. A row of zeros is padding and counts for nothing."""
     base: Base | None = None
     images: "SupportImages | None" = None
     weights: Floats | None = None
     """[E, S]: each photo's share of its scene, where some photos show the same one."""
+    viewed: tuple[Indices, Floats] | None = None
+    """Where a method's `viewed_per_class` leaves photos out: the others' rows [K] and features
+    [V, K, D]. `features` then has view 0 alone."""
+    details: int = 0
+    """How many of the last features are details, for a method that `reads_details`."""
+    names: Floats | None = None
+    """[N, D]: the classes' names as features, if the network reads text too."""
 
     @property
     def weighted_targets(self) -> Floats:
@@ -95,6 +102,10 @@ class Method(Settings, ABC):
     """Whether it learns from base classes too."""
     published: ClassVar[dict[str, object]] = {}
     """Where the paper's settings differ from the defaults."""
+    reads_details: ClassVar[bool] = False
+    """Whether a model's features are to include its network's details."""
+    viewed_per_class: ClassVar[int | None] = None
+    """The most photos of a class that a model needs other views of."""
 
     @abstractmethod
     def fit(self, support: Support) -> Fitted: ...

@@ -16,9 +16,7 @@ from handful.task import Fitted, Method
 @dataclass(frozen=True)
 class Cubed(Scorer, kind="cubed"):
     weight: np.ndarray
-    onnx = (
-        "once = MatMul(weight, unit_features)  twice = Mul(once, once)  scores = Mul(twice, once)"
-    )
+    onnx = "once = MatMul(weight, embedding)  twice = Mul(once, once)  scores = Mul(twice, once)"
 
     def __call__(self, features):
         return (features @ self.weight.mT) ** 3

@@ -31,6 +31,8 @@ def test_a_helpful_tuning_is_kept_and_reported(cli, photos, data, backbone, tmp_
         "--backbone",
         backbone,
         "--thorough",
+        "--method",
+        "fine-tune",
         "--base",
         data,
         "--report",
@@ -44,14 +46,12 @@ def test_a_helpful_tuning_is_kept_and_reported(cli, photos, data, backbone, tmp_
 
 def test_one_shot_cannot_vouch_for_a_tuning(backbone, tmp_path):
     photos = write_classes(tmp_path, [0, 1], 1)
-    assert not handful.fit(photos, backbone=backbone, thorough=True).tuned
+    assert not handful.fit(photos, backbone=backbone, thorough=True, method="fine-tune").tuned
 
 
 def test_contradictory_options(photos, data):
     with pytest.raises(HandfulError, match="needs base classes"):
         handful.fit(photos, method="centroid-alignment")
-    with pytest.raises(HandfulError, match="tunes nothing"):
-        handful.fit(photos, method="tat", thorough=True)
     with pytest.raises(HandfulError, match="no use for --base"):
         handful.fit(photos, method="tat", base=data)
     with pytest.raises(HandfulError, match="overlap"):

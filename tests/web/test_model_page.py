@@ -47,3 +47,15 @@ def test_answers_go_when_another_model_takes_the_address(visit, model, backbone,
         expect(page.locator(".tile")).to_have_count(0)
         drop(page, "#stage", tmp_path / "other")
         expect(page.locator("#classes small")).to_have_text(["2"] * 12)
+
+
+def test_an_enlarged_photo_shows_its_evidence(photos, transformer, visit):
+    model = handful.fit(photos, backbone=transformer)
+    with running(model_app(model, "vit")) as address:
+        page = visit(address)
+        with page.expect_file_chooser() as chooser:
+            page.get_by_role("button", name="Choose photos").click()
+        chooser.value.set_files(photos / "kind10/10-0.png")
+        page.locator(".tile").click()
+        expect(page.get_by_role("dialog")).to_contain_text("What speaks for kind10")
+        expect(page.locator(".evidence canvas")).to_have_attribute("width", "6")

@@ -24,7 +24,7 @@ def evaluate(
         photos: A folder or zip with one folder for each class; or with any layout, given --labels.
         labels: A CSV, TSV or Excel table of photos and their labels, and perhaps their `group`.
         json: Print JSON, not text.
-        report: Also write this HTML page, with the confusion matrix and the mistakes.
+        report: Also write this HTML page, with each class's figures and the mistakes.
     """
     if report:
         from handful.report import page
@@ -33,5 +33,5 @@ def evaluate(
     classifier, examples = load(model), gather(photos, labels, at_least=1)
     result = evaluation.evaluate(classifier, examples)
     if report:  # before anything is printed, as the reader may have gone
-        page.write_evaluation_report(result, examples, report)
+        page.write_evaluation_report(result, classifier, model.name, examples, report)
     print(dumps(result.as_dict()) if json else describe_evaluation(result))

@@ -31,9 +31,10 @@ def fit(
         photos: A folder or zip with one folder for each class; or with any layout, given --labels.
         output: The model file to write.
         labels: A CSV, TSV or Excel table of photos and their labels, and perhaps their `group`.
-        thorough: Also tune the network. It takes minutes, and is kept only if it does no harm.
+        thorough: Add a second network and the class names, for far fewer errors. It downloads
+            1.5 GB once, and takes four times as long.
         base: Other, well-stocked class folders of the same domain, to learn from too.
-        report: Also write this HTML page, with the confusion matrix and the suspect photos.
+        report: Also write this HTML page, with each class's figures and the photos to check.
         force: Replace a model even if `update` gave it changes that these photos lack.
         method: A method other than the default, with any settings as in `tat:steps=40`.
         published: Give that method its paper's slow schedule.
@@ -57,5 +58,5 @@ def fit(
         )
         save(model, output)
     if report:  # before anything is printed, as the reader may have gone
-        page.write_fit_report(model, examples, report, base)
+        page.write_fit_report(model, output.name, examples, report, base)
     print(f"Saved {output}" + (f" and {report}" if report else ""), describe_model(model), sep="\n")

@@ -8,21 +8,27 @@ from handful.model.archive import load
 from handful.model.prediction import Prediction
 from handful.model.tables import write_csv, write_json
 from handful.progress import track
+from handful.report.heat import with_heat_maps
 
 
-def predict(model: Path, paths: list[Path], /, *, json: Flag = False) -> int:
+def predict(
+    model: Path, paths: list[Path], /, *, json: Flag = False, explain: Path | None = None
+) -> int:
     """Classify photos, and write CSV to standard output. Exits with 1 if any is unreadable.
 
     Args:
         model: A file from `handful fit`.
         paths: Photos, or folders of them.
         json: Write JSON, with every class's probability and the nearest support photos.
+        explain: A folder to write each photo into, with a heat map of what spoke for its answer.
     """
     classifier, photos = load(model), list(expand(paths))
+    answers = classifier.stream(photos, evidence=explain is not None)
+    if explain:
+        answers = with_heat_maps(photos, answers, explain)
     errors = []
 
     def predictions() -> Iterator[Prediction]:
-        answers = classifier.stream(photos)
         # On a terminal the rows are their own progress bar.
         for answer in answers if sys.stdout.isatty() else track(answers, "Predicting", len(photos)):
             if answer.error:

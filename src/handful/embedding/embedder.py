@@ -11,7 +11,7 @@ import onnxruntime
 from handful.data.images import Photo, Pixels, read_image
 from handful.heads import Floats
 
-INPUT, OUTPUT = "image", "features"
+INPUT, OUTPUT, DETAILS = "image", "features", "details"
 
 onnxruntime.disable_telemetry_events()  # for a program that loaded it before it imported Handful
 
@@ -27,7 +27,7 @@ class Embedder(Protocol):
         """Changes with anything that changes the features."""
 
     def embed(self, pictures: Sequence[Pixels]) -> Floats:
-        """Unit-length features [B, D] of pictures of any size."""
+        """The features [B, D] of pictures of any size."""
 
 
 class OnnxEmbedder:
@@ -35,6 +35,8 @@ class OnnxEmbedder:
 
     That keeps every core busy, decoding included. It also makes a photo's features independent
     of its neighbours, which they would not be in an int8 batch that shares one scale.
+
+    The features are a summary of the whole picture, of unit length, and then any `details`.
     """
 
     batch = 1
@@ -42,8 +44,10 @@ class OnnxEmbedder:
     def __init__(self, graph: bytes) -> None:
         self.graph = graph
         self._session = open_session(graph)
-        self.size = int(self._session.get_modelmeta().custom_metadata_map["size"])
+        about = self._session.get_modelmeta().custom_metadata_map
+        self.size, self.details = int(about["size"]), int(about.get(DETAILS, 0))
         self.dimensions: int = self._session.get_outputs()[0].shape[0]
+        self.summary = slice(self.dimensions - self.details)
 
     def embed(self, pictures: Sequence[Pixels]) -> Floats:
         return np.stack([self._session.run([OUTPUT], {INPUT: each})[0] for each in pictures])
@@ -51,6 +55,13 @@ class OnnxEmbedder:
     def embed_photo(self, photo: Photo) -> Floats:
         """The features [D] of a photo that leaves no trace in the cache."""
         return self.embed([np.asarray(read_image(photo, self.size))])[0]
+
+    def look_into(self, photo: Photo) -> tuple[Floats, list[Floats]]:
+        """The same, and the layers of hidden units [tokens, units] that its details come from."""
+        features, *layers = self._session.run(
+            None, {INPUT: np.asarray(read_image(photo, self.size))}
+        )
+        return features, [each[0] for each in layers]
 
     @cached_property
     def fingerprint(self) -> str:

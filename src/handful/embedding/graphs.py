@@ -40,13 +40,14 @@ def shipping_graph(network: onnx.ModelProto, *, int8: bool) -> bytes:
     return whole.SerializeToString()
 
 
-def joined(embedders: Sequence[OnnxEmbedder]) -> OnnxEmbedder:
+def joined(graphs: Sequence[bytes]) -> bytes:
     """Several networks as one, whose features are theirs end to end, weighed equally."""
-    if len(embedders) == 1:
-        return embedders[0]
+    if len(graphs) == 1:
+        return graphs[0]
+    embedders = [OnnxEmbedder(each) for each in graphs]
     networks = [
-        onnx.compose.add_prefix(onnx.load_from_string(each.graph), f"network{index}/")
-        for index, each in enumerate(embedders)
+        onnx.compose.add_prefix(onnx.load_from_string(each), f"network{index}/")
+        for index, each in enumerate(graphs)
     ]
     copies = [f'"{each.graph.input[0].name}" = Identity({INPUT})' for each in networks]
     parts = ", ".join(f'"{each.graph.output[0].name}"' for each in networks)
@@ -69,7 +70,7 @@ def joined(embedders: Sequence[OnnxEmbedder]) -> OnnxEmbedder:
     del whole.graph.node[:]
     whole.graph.node.extend(nodes)
     onnx.helper.set_model_props(whole, {"size": str(max(each.size for each in embedders))})
-    return OnnxEmbedder(whole.SerializeToString())
+    return whole.SerializeToString()
 
 
 def parsed(graph: str, like: onnx.ModelProto) -> onnx.ModelProto:
@@ -78,6 +79,33 @@ def parsed(graph: str, like: onnx.ModelProto) -> onnx.ModelProto:
     return onnx.parser.parse_model(
         f'<ir_version: {like.ir_version}, opset_import: ["" : {opset}]> {graph}'
     )
+
+
+def with_rows_scaled(network: onnx.ModelProto) -> onnx.ModelProto:
+    """Bring each token to one size for its product with a layer's weights, and back afterwards.
+
+    Int8 has one scale for all tokens. A few of SigLIP's are so large that the rest round to zero.
+    """
+    shapes = {each.name: tuple(each.dims) for each in network.graph.initializer}
+    make, nodes = onnx.helper.make_node, []
+    for node in network.graph.node:
+        # The square products, after attention, have no such tokens.
+        if node.op_type != "MatMul" or len(set(shapes.get(node.input[1], ()))) != 2:
+            nodes.append(node)
+            continue
+        (rows, weights), (out,) = node.input, node.output
+        nodes += [
+            make("Abs", [rows], [f"{out}_sizes"]),
+            make("ReduceMax", [f"{out}_sizes", "last_axis"], [f"{out}_scales"]),
+            make("Div", [rows, f"{out}_scales"], [f"{out}_rows"]),
+            make("MatMul", [f"{out}_rows", weights], [f"{out}_scaled"], name=node.name),
+            make("Mul", [f"{out}_scaled", f"{out}_scales"], [out]),
+        ]
+    del network.graph.node[:]
+    network.graph.node.extend(nodes)
+    last_axis = onnx.helper.make_tensor("last_axis", onnx.TensorProto.INT64, [1], [-1])
+    network.graph.initializer.append(last_axis)
+    return network
 
 
 def with_int8_products(network: onnx.ModelProto) -> onnx.ModelProto:

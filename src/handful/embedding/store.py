@@ -21,7 +21,7 @@ READING = 2  # raise it whenever the same file would be read as other pixels
 def features_of(
     examples: Sequence[Example], embedder: Embedder, views: Sequence[View] = (ORIGINAL,)
 ) -> Floats:
-    """Unit-length features [V, S, D], computed on every core."""
+    """Features [V, S, D], computed on every core."""
     starts = range(0, len(examples), embedder.batch)
     batches = (examples[start : start + embedder.batch] for start in starts)
     embedded = stream_readable(lambda batch: batch_features(batch, embedder, views), batches)

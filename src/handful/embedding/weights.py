@@ -5,7 +5,10 @@ import logging
 from dataclasses import dataclass
 from pathlib import Path
 
+from safetensors import safe_open
+
 from handful.errors import HandfulError
+from handful.heads import Floats
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +27,9 @@ class Weights:
 
         path = try_to_load_from_cache(self.repository, self.file, revision=self.revision)
         if not isinstance(path, str):
-            log.info("Downloading %s (%d MB). This happens once.", self.repository, self.megabytes)
+            log.info(
+                "Downloading %s (%s MB). This happens once.", self.repository, f"{self.megabytes:,}"
+            )
             try:
                 path = hf_hub_download(self.repository, self.file, revision=self.revision)
             except Exception as error:  # the hub client and its HTTP library each have their own
@@ -40,6 +45,13 @@ class Weights:
         return path.is_file() and checksum(path) == self.sha256
 
 
+def read_tensors(path: Path, prefix: str = "", without: str = "") -> dict[str, Floats]:
+    """Those whose names have the prefix, which is dropped."""
+    with safe_open(path, "numpy") as file:
+        names = [name for name in set(file.keys()) - {without} if name.startswith(prefix)]
+        return {name.removeprefix(prefix): file.get_tensor(name) for name in names}
+
+
 def checksum(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
@@ -51,6 +63,22 @@ DINOV2 = Weights(
     sha256="04d27f3400d059fc0cfd7d17dd1909a75bf3ea8fb3eeb48b97cb99e57ee20081",
     megabytes=88,
 )
-DEFAULT_BACKBONE = DINOV2.repository.removeprefix("timm/")
-UNRELATED = {DEFAULT_BACKBONE: 0.27}
+SIGLIP = Weights(
+    "timm/ViT-B-16-SigLIP2",
+    revision="eee10eff6dd8cabae2d7f379d4e8cfcd352030aa",
+    sha256="d0a51069d2fa6c95b371b3bffd2a2c765c1815004798ee99f075290dbca73041",
+    megabytes=1501,
+    file="open_clip_model.safetensors",
+)
+SIGLIP_TOKENIZER = Weights(
+    "google/siglip2-base-patch16-224",
+    revision="75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
+    sha256="61a7b147390c64585d6c3543dd6fc636906c9af3865a5548f27f31aee1d4c8e2",
+    megabytes=4,
+    file="tokenizer.model",
+)
+SIGLIP_IMAGE_TOWER = "visual.trunk."
+"""What the names of its tensors begin with."""
+DEFAULT_BACKBONE, THOROUGH_BACKBONE = DINOV2.repository.removeprefix("timm/"), "siglip2"
+UNRELATED = {DEFAULT_BACKBONE: 0.27, f"{DEFAULT_BACKBONE} + {THOROUGH_BACKBONE}": 0.24}
 """Most photos of one kind of task lie further than this, in 1 less the cosine, from another's."""

@@ -6,6 +6,7 @@ from handful.errors import HandfulError
 from handful.task import Method
 
 METHODS = {
+    "details": "methods.details:Details",
     "discriminant": "methods.discriminant:Discriminant",
     "fine-tune": "nn.methods.fine_tune:FineTune",
     "prototypes": "methods.prototypes:Prototypes",

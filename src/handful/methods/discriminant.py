@@ -1,13 +1,15 @@
-"""The default method: linear discriminant analysis that learns from views what to ignore."""
+"""Linear discriminant analysis that learns from views what to ignore."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 from pydantic import PositiveFloat, PositiveInt
 
 from handful.data.augmentation import Augmentation, View
-from handful.heads import Floats, Head
-from handful.task import Base, Fitted, Method, Support
+from handful.heads import Floats, Head, Indices
+from handful.task import Fitted, Method, Support
 
 # No flips and no change of hue: in characters, signs and stains they change the class.
 AUGMENTATION = Augmentation(min_area=0.6, max_area=1.3, max_aspect=1.2, degrees=12, jitter=0.15)
@@ -17,6 +19,68 @@ BASE_WEIGHT = 50  # a whole base set counts as much as this many support photos
 LENGTH_PENALTY = 0.4  # a little under halfway, as chance makes every centre seem further out
 NOISE_CREDIT = 0.5  # a score is half a squared distance, so half of what chance adds to one
 MAX_NOISE_ROWS = 100
+
+
+@dataclass(frozen=True)
+class Variation:
+    """One episode's class centres, and the offsets that are no change of class."""
+
+    labels: Indices
+    weights: Floats
+    """[S]: each photo's share of its scene."""
+    centres: Floats
+    """[N, D]"""
+    residuals: Floats
+    """[S, D], of each photo from the centre of its class."""
+    between_views: Floats
+    """[R, D], already weighted."""
+    in_base: Floats
+    """[M, D], of each base photo from the centre of its class."""
+
+    @classmethod
+    def of(cls, support: Support, episode: int) -> Self:
+        features, targets = support.features[episode], support.weighted_targets[episode]
+        real, labels, weights = targets.any(axis=1), targets.argmax(axis=1), targets.sum(axis=1)
+        rows, views = support.viewed or (np.arange(len(real)), features)
+        rows, views = rows[real[rows]], views[:, real[rows]]
+        photos = features[0, real]
+        photos[real.cumsum()[rows] - 1] = views.mean(axis=0)
+        centres = Support(photos[None, None], targets[None, real]).centroids()[0]
+        photos -= centres[labels[real]]
+
+        # The photos with views stand for their class, in which they may be a few frames of many.
+        shares = np.bincount(labels[rows])[labels[rows]] / np.bincount(labels[real])[labels[rows]]
+        between_views = np.tensordot(_contrasts(len(views)), views, axes=1)
+        between_views *= np.sqrt(np.minimum(weights[rows] / shares, 1, dtype=np.float32))[:, None]
+        in_base = support.base.scatter if support.base else photos[:0]
+        return cls(
+            labels[real],
+            weights[real],
+            centres,
+            photos,
+            between_views.reshape(-1, photos.shape[1]),
+            in_base,
+        )
+
+    @property
+    def sizes(self) -> Floats:
+        """[N]: the scenes of each class."""
+        return np.bincount(self.labels, self.weights).astype(np.float32)
+
+    @property
+    def shots(self) -> float:
+        """The usual number of scenes a class, which small classes decide."""
+        return float(1 / np.mean(1 / self.sizes))
+
+    def variances(self) -> Floats:
+        """[D]: of each feature within a class."""
+        of_photos = np.einsum("s,sd,sd->d", self.weights, self.residuals, self.residuals)
+        of_views = np.einsum("rd,rd->d", self.between_views, self.between_views)
+        return (of_photos + of_views) / self.weights.sum()
+
+    def rescaled(self, columns: Indices, scales: Floats) -> Self:
+        tables = ("centres", "residuals", "between_views", "in_base")
+        return replace(self, **{name: getattr(self, name)[:, columns] * scales for name in tables})
 
 
 class Discriminant(Method):
@@ -42,25 +106,22 @@ class Discriminant(Method):
         return Fitted(self.train(support))
 
     def train(self, support: Support) -> Head:
-        episodes = zip(support.features, support.weighted_targets, strict=True)
-        return Head.concatenate([self._fit_one(*each, support.base) for each in episodes])
+        episodes = (Variation.of(support, each) for each in range(len(support.targets)))
+        return Head.concatenate([self.separate(each, support) for each in episodes])
 
-    def _fit_one(self, features: Floats, targets: Floats, base: Base | None) -> Head:
-        real = targets.any(axis=1)
-        features, targets = features[:, real], targets[real]
-        photos = features.mean(axis=0)
-        centres = Support(photos[None, None], targets[None]).centroids()[0]
-        weights, labels, sizes = targets.sum(axis=1), targets.argmax(axis=1), targets.sum(axis=0)
-        residuals = photos - centres[labels]
-        between_views = np.tensordot(VIEW_WEIGHT * _contrasts(len(features)), features, axes=1)
-        scatter = np.concatenate(np.sqrt(weights[:, None]) * [residuals, *between_views])
+    def separate(self, seen: Variation, support: Support) -> Head:
+        """The head of one of the support's episodes."""
+        labels, weights, sizes, residuals = seen.labels, seen.weights, seen.sizes, seen.residuals
+        scatter = np.concatenate(
+            [np.sqrt(weights[:, None]) * residuals, VIEW_WEIGHT * seen.between_views]
+        )
         per_photo = _energy(scatter) / weights.sum()
-        if base:
-            factor = (BASE_WEIGHT * per_photo / _energy(base.scatter)) ** 0.5
-            scatter = np.concatenate([scatter, factor * base.scatter])
+        if len(seen.in_base):
+            factor = (BASE_WEIGHT * per_photo / _energy(seen.in_base)) ** 0.5
+            scatter = np.concatenate([scatter, factor * seen.in_base])
 
-        origin = centres.mean(axis=0)
-        offsets = centres - origin
+        origin = seen.centres.mean(axis=0)
+        offsets = seen.centres - origin
         sampled = np.flatnonzero(sizes[labels] > 1.5)[:: 1 + len(labels) // MAX_NOISE_ROWS]
         ridge = self.shrinkage * per_photo
         whitened = _whiten(np.concatenate([offsets, residuals[sampled]]), scatter, ridge)
@@ -74,9 +135,7 @@ class Discriminant(Method):
             energies = np.vecdot(whitened[len(offsets) :], residuals[sampled])
             unseen = energies / (1 - weights[sampled] * energies / ridge).clip(min=0.01)
             noise = np.mean(unseen / (1 - 1 / sizes[labels[sampled]]))
-            noise = noise / sizes.clip(
-                min=1.5
-            )  # or one stray photo, as its own class, draws in too many
+            noise /= sizes.clip(min=1.5)  # or one stray photo, as its own class, draws in too many
             bias += NOISE_CREDIT * (noise - noise.mean()) / lengths
         return Head(weight[None], bias[None])
 

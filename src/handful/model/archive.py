@@ -113,7 +113,9 @@ def write_model(model: Model, file: Path | BinaryIO) -> None:
         ],
     }
     arrays = {f"head/{name}": array for name, array in model.head.arrays().items()}
-    arrays["features"] = support.features
+    arrays |= {"features": support.features, "viewed": support.viewed, "views": support.views}
+    if support.names:
+        arrays["names"] = np.stack([support.names[each] for each in model.classes])
     if support.base:
         arrays["base_features"], arrays["base_labels"] = support.base
     arrays = {name: np.asarray(array, order="C") for name, array in arrays.items()}
@@ -135,6 +137,9 @@ def _migrated(manifest: dict[str, Any]) -> dict[str, Any]:
 
 def _model(manifest: dict[str, Any], arrays_file: bytes, graph: bytes) -> Model:
     arrays, photos = safetensors.numpy.load(arrays_file), manifest["photos"]
+    if manifest["format"] == 1:  # it had every view of every photo, in one array
+        views = arrays["features"]
+        arrays |= {"features": views[0], "viewed": np.arange(len(photos)), "views": views[1:]}
     support = SupportSet(
         manifest["backbone"],
         OnnxEmbedder(graph),
@@ -149,14 +154,17 @@ def _model(manifest: dict[str, Any], arrays_file: bytes, graph: bytes) -> Model:
             )
             for each in photos
         ),
-        arrays.pop("features"),
+        arrays["features"],
+        arrays["viewed"],
+        arrays["views"],
         (arrays["base_features"], arrays["base_labels"]) if "base_labels" in arrays else None,
+        dict(zip(manifest["classes"], arrays.get("names", []), strict=False)),
     )
     head = SCORERS[manifest["head"]].from_arrays(
         {name.removeprefix("head/"): array for name, array in arrays.items()}
     )
-    ways = head(support.originals[None, :1]).shape[-1]
-    if (ways, len(support.originals)) != (len(support.classes), len(photos)):
+    ways = head(support.features[None, :1].astype(np.float32)).shape[-1]
+    if (ways, len(support.features)) != (len(support.classes), len(photos)):
         raise ValueError("the manifest does not match the arrays")
     outcomes = (
         Outcome(each["name"], each["label"], each["digest"], **each["held_out"])

@@ -1,9 +1,12 @@
 """From the features of labelled photos to a calibrated model."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from handful.embedding.weights import UNRELATED
-from handful.heads import Scorer
+from handful.heads import Floats, Mask, Scorer
+from handful.methods import parse_method
 from handful.model.model import Model
 from handful.model.support_set import SupportSet
 from handful.task import Base, Method, Support, TuningMethod
@@ -22,21 +25,41 @@ def frozen_model(support: SupportSet, method: Method) -> Model:
 
 def frozen_scores(support: SupportSet, method: Method, folds: int = FOLDS) -> FoldScores:
     task = as_task(support)
-    return cross_validate(
-        lambda kept: (method.fit(task.only(kept)).head, support.originals),
-        support.labels,
-        support.scenes,
-        support.folds(folds),
-    )
+
+    def learn(kept: Mask) -> tuple[Floats, Floats]:
+        return method.fit(task.only(kept)).head(task.features[:, 0, ~kept])[0], support.summaries
+
+    return cross_validate(learn, support.labels, support.scenes, support.folds(folds))
+
+
+def held_out_models(model: Model) -> dict[str, Model]:
+    """For the digest of each held-out mistake, a model with the head that made it."""
+    support, method = model.support, parse_method(model.method)
+    task, folds = as_task(support), support.folds(FOLDS)
+    wrong = {each.digest for each in model.assessment.mistakes}
+    fold_of = {p.digest: f for p, f in zip(support.photos, folds, strict=True) if p.digest in wrong}
+    heads = {fold: method.fit(task.only(folds != fold)).head for fold in set(fold_of.values())}
+    return {digest: replace(model, head=heads[fold]) for digest, fold in fold_of.items()}
 
 
 def as_task(support: SupportSet) -> Support:
-    targets = np.eye(len(support.classes), dtype=np.float32)[support.labels]
-    base = Base(support.base[0].astype(np.float32), support.base[1]) if support.base else None
-    weights = scene_weights(support.scenes)
+    views = support.with_views().astype(np.float32)
+    all_viewed = len(support.viewed) == len(support.photos)
     return Support(
-        support.features[None].astype(np.float32), targets[None], base, None, weights[None]
+        views[None] if all_viewed else support.features[None, None].astype(np.float32),
+        np.eye(len(support.classes), dtype=np.float32)[None, support.labels],
+        Base(support.base[0].astype(np.float32), support.base[1]) if support.base else None,
+        weights=scene_weights(support.scenes)[None],
+        viewed=None if all_viewed else (support.viewed, views),
+        details=support.embedder.details,
+        names=_names(support) if support.names else None,
     )
+
+
+def _names(support: SupportSet) -> Floats:
+    names = np.stack([support.names[each] for each in support.classes], dtype=np.float32)
+    before = support.embedder.summary.stop - names.shape[1]
+    return np.pad(names, [(0, 0), (before, support.embedder.details)])
 
 
 def assemble(support: SupportSet, method: Method, head: Scorer, held_out: FoldScores) -> Model:
@@ -48,7 +71,8 @@ def assemble(support: SupportSet, method: Method, head: Scorer, held_out: FoldSc
         temperature = calibration.final_temperature(of_folds, held_out)
         outcomes = _outcomes(support, held_out, of_folds, threshold)
     else:
-        temperature, outcomes = calibration.usual_temperature(head(support.originals[None])[0]), []
+        own_scores = head(support.features[None].astype(np.float32))[0]
+        temperature, outcomes = calibration.usual_temperature(own_scores), []
     return Model(
         method=str(method),
         assessment=Assessment(support.classes, outcomes, held_out.taught_share),

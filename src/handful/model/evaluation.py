@@ -81,7 +81,8 @@ def evaluate(
         raise HandfulError(f"the model has none of these classes: {some(others)}")
 
     features = features_of(given.examples, model.support.embedder)[0]
-    twins, scenes = _look_alikes(model.support, given, features)
+    summaries = features[:, model.support.embedder.summary]
+    twins, scenes = _look_alikes(model.support, given, summaries)
     answers = model.answer(features)
     guesses = [model.classes[each] for each in answers.guesses]
     fitted_on, scored, strangers = {}, [], defaultdict[str, Counter[str]](Counter)
@@ -120,7 +121,7 @@ def evaluate(
         other_photos=sum(each.total() for each in strangers.values()),
         others_called_unknown=sum(each.pop("", 0) for each in strangers.values()),
         others_taken_for={name: dict(each.most_common()) for name, each in strangers.items()},
-        features=features[rows],
+        features=summaries[rows],
     )
 
 

@@ -38,8 +38,9 @@ def exported_graph(model: Model) -> bytes:
     if not model.head.onnx:
         raise HandfulError(f"a head of the kind '{model.head.kind}' has no ONNX form")
     encoder = onnx.load_from_string(model.support.embedder.graph)
+    del encoder.graph.output[1:]  # the units behind the details
     whole = onnx.compose.merge_models(
-        encoder, _answer(model, encoder), [(OUTPUT, "unit_features")], producer_name=PRODUCER
+        encoder, _answer(model, encoder), [(OUTPUT, "embedding")], producer_name=PRODUCER
     )
     onnx.helper.set_model_props(whole, {"classes": json.dumps(model.classes)})
     graph = whole.SerializeToString()
@@ -51,12 +52,14 @@ def _answer(model: Model, encoder: onnx.ModelProto) -> onnx.ModelProto:
     ways, dimensions = len(model.classes), model.support.embedder.dimensions
     answer = parsed(
         f"""
-        answer (float[{dimensions}] unit_features) => (float[{ways}] probabilities, bool known)
+        answer (float[{dimensions}] embedding) => (float[{ways}] probabilities, bool known)
+        <int64[1] first = {{0}}, int64[1] end = {{{model.support.embedder.summary.stop}}}>
         {{
             {model.head.onnx}
             logits = Div(scores, temperature)
             probabilities = Softmax(logits)
-            support_similarities = MatMul(support_features, unit_features)
+            whole_picture = Slice(embedding, first, end)
+            support_similarities = MatMul(support_features, whole_picture)
             nearest_similarity = ReduceMax <keepdims = 0> (support_similarities)
             known = GreaterOrEqual(nearest_similarity, threshold)
         }}
@@ -65,7 +68,7 @@ def _answer(model: Model, encoder: onnx.ModelProto) -> onnx.ModelProto:
     )
     constants = model.head.arrays() | {
         "temperature": np.array(model.temperature, np.float32),
-        "support_features": model.support.originals,
+        "support_features": model.support.summaries,
         "threshold": np.array(model.threshold, np.float32),
     }
     answer.graph.initializer.extend(from_array(array, name) for name, array in constants.items())

@@ -1,25 +1,21 @@
 """Fit a model to a user's photos."""
 
-from dataclasses import replace
 from pathlib import Path
-
-import numpy as np
 
 from handful.data.containers import Photos
 from handful.data.gathering import gather, require_within_limits
 from handful.data.labelled import LabelledPhotos
 from handful.data.pairing import Groups, Labels
 from handful.data.splits import read_domain, refuse_overlap, sketch
-from handful.embedding.store import features_of
 from handful.embedding.weights import DEFAULT_BACKBONE
 from handful.errors import HandfulError
 from handful.methods import parse_method
+from handful.methods.details import Details
 from handful.model.assembly import frozen_model
-from handful.model.backbones import Backbones, empty_support, listed
+from handful.model.backbones import Backbones, listed, support_of, with_second_network
 from handful.model.model import Model
 from handful.task import Method, TuningMethod
 
-DEFAULT_METHOD, THOROUGH_METHOD = "discriminant", "fine-tune"
 BASE_SAMPLE = 3_000  # embedding all of a large base would add little
 MIN_BASE_SAMPLE_PER_CLASS = 4
 
@@ -46,7 +42,8 @@ def fit(
         method: A method other than the default, with any settings as in `tat:steps=40`.
         backbone: A timm model's name, a run from `handful pretrain`, or a folder of the default's
             weights. With several, their features are joined.
-        thorough: Also tune the network, and keep the tuning only if it does no harm.
+        thorough: Add a second network, SigLIP 2, and what it makes of the class names. With a
+            `method` that tunes the network, keep the tuning only if it does no harm instead.
         base: A folder of other, well-stocked classes from the same domain, to learn from too.
 
     Returns:
@@ -60,16 +57,15 @@ def fit(
         >>> model = handful.fit("photos/")
         >>> model = handful.fit(["tom.jpg", "rex.jpg"], ["cat", "dog"])
     """
-    method, backbones = _checked(method, thorough, base), listed(backbone)
-    if isinstance(method, TuningMethod) and len(backbones) > 1:
+    method, backbones = _checked(method, base), listed(backbone)
+    if not isinstance(method, TuningMethod):
+        backbones = with_second_network(backbones) if thorough else backbones
+    elif len(backbones) > 1:
         raise HandfulError(f"{method.name} tunes one backbone, not {len(backbones)}")
     given = photos if isinstance(photos, LabelledPhotos) else gather(photos, labels, groups)
     base_photos = None if base is None else _sample_base(Path(base), given)
 
-    support = empty_support(backbones).revised([], given.examples, method.support_views)
-    if base_photos:
-        features = features_of(base_photos.examples, support.embedder)[0].astype(np.float16)
-        support = replace(support, base=(features, base_photos.labels))
+    support = support_of(given, base_photos, backbones, method)
     if not isinstance(method, TuningMethod):
         return frozen_model(support, method)
 
@@ -78,15 +74,13 @@ def fit(
     return tuned_model(support, given, base_photos, method, backbones[0], must_help=thorough)
 
 
-def _checked(method: str | Method | None, thorough: bool, base: object) -> Method:
-    method = method or (THOROUGH_METHOD if thorough else DEFAULT_METHOD)
+def _checked(method: str | Method | None, base: object) -> Method:
+    method = method or Details()
     method = parse_method(method) if isinstance(method, str) else method
     if method.base == "required" and base is None:
         raise HandfulError(f"{method.name} needs base classes; give their folder with --base")
     if method.base == "none" and base is not None:
         raise HandfulError(f"{method.name} has no use for --base")
-    if thorough and not isinstance(method, TuningMethod):
-        raise HandfulError(f"{method.name} tunes nothing, so it takes no --thorough")
     return method
 
 

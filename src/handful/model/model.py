@@ -1,7 +1,8 @@
 """A fitted model, and what a user does with one."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from html import escape
 from pathlib import Path
 
 import numpy as np
@@ -10,8 +11,9 @@ from handful.data.containers import Photos
 from handful.data.folders import expand
 from handful.data.images import Photo, name_of
 from handful.data.parallel import stream, stream_readable
-from handful.errors import UnreadableImageError
-from handful.heads import Floats, Scorer, nearest_similarity
+from handful.errors import HandfulError, UnreadableImageError
+from handful.heads import Floats, Head, Scorer, nearest_similarity
+from handful.model.evidence import evidence_map
 from handful.model.prediction import Neighbour, Prediction
 from handful.model.support_set import SupportPhoto, SupportSet
 from handful.storage import fingerprint
@@ -55,10 +57,20 @@ class Model:
     def __post_init__(self) -> None:
         object.__setattr__(self, "classes", self.support.classes)
 
+    def _repr_html_(self) -> str:
+        """For notebooks."""
+        about = f"{len(self.classes)} classes, {len(self.photos)} photos, {escape(self.method)}"
+        return f"<p><b>Handful model</b>: {about}</p>{self.assessment._repr_html_()}"
+
     @property
     def photos(self) -> tuple[SupportPhoto, ...]:
         """The name and label of each photo that it was fitted on."""
         return self.support.photos
+
+    @property
+    def has_evidence(self) -> bool:
+        """Whether `predict` can say where it looked, which takes a transformer's details."""
+        return bool(self.support.embedder.details) and isinstance(self.head, Head)
 
     @property
     def fingerprint(self) -> str:
@@ -67,28 +79,41 @@ class Model:
         network = self.support.embedder.fingerprint
         return fingerprint(network, self.classes, arrays, self.temperature, self.threshold)
 
-    def predict(self, photos: Photos) -> list[Prediction]:
+    def predict(self, photos: Photos, *, evidence: bool = False) -> list[Prediction]:
         """Classify photos.
 
         Args:
             photos: A file, a folder, a PIL image or an array [height, width, 3] in RGB order,
                 or any number of them.
+            evidence: Give each answer its `evidence`, which `handful.heat_map` draws.
 
         Returns:
             An answer for each photo, in order. One that cannot be read gets the status
             `unreadable`, and stops nothing.
 
         Raises:
-            HandfulError: A folder holds no photos.
+            HandfulError: A folder holds no photos, or the model `has_evidence` for no answer.
         """
-        return list(self.stream(photos))
+        return list(self.stream(photos, evidence=evidence))
 
-    def stream(self, photos: Photos) -> Iterator[Prediction]:
+    def stream(self, photos: Photos, *, evidence: bool = False) -> Iterator[Prediction]:
         """Like `predict`, but yields each answer when it is ready, in constant memory."""
-        return stream(self._predict_one, expand(photos))
+        if evidence and not self.has_evidence:
+            raise HandfulError(
+                "this model cannot show its evidence; fit it again with the default method and "
+                "backbone, or with --thorough"
+            )
+
+        def predict_one(photo: Photo) -> Prediction:
+            try:
+                return self.look_at(photo, name_of(photo), evidence=evidence)
+            except UnreadableImageError as error:
+                return Prediction(name_of(photo), status="unreadable", error=str(error))
+
+        return stream(predict_one, expand(photos))
 
     def embed(self, photos: Photos) -> Floats:
-        """The features that the model sees, for search, clustering or a classifier of your own.
+        """How the model sees each photo as a whole, for search, clustering or your own classifier.
 
         Args:
             photos: As for `predict`.
@@ -104,8 +129,9 @@ class Model:
             >>> similarities = features @ features.T
         """
         embedder = self.support.embedder
-        rows = list(stream_readable(embedder.embed_photo, expand(photos)))
-        return np.array(rows, np.float32).reshape(-1, embedder.dimensions)
+        found = stream_readable(embedder.embed_photo, expand(photos))
+        rows = [features[embedder.summary].copy() for features in found]
+        return np.array(rows, np.float32).reshape(-1, embedder.summary.stop)
 
     def save(self, path: str | Path) -> None:
         """Write the one file that `handful.load` and every command read, whole or not at all.
@@ -127,15 +153,19 @@ class Model:
 
     def answer(self, features: Floats) -> Answers:
         """The answers, as arrays, for many photos whose features [Q, D] are known."""
-        similarity = nearest_similarity(features, self.support.originals)
-        chances = probabilities(self.head(features[None])[0], self.temperature)
+        return self.judge(self.head(features[None])[0], features[:, self.support.embedder.summary])
+
+    def judge(self, scores: Floats, summaries: Floats) -> Answers:
+        """The same from the head's scores [Q, N], for a caller that has not kept the details."""
+        similarity = nearest_similarity(summaries, self.support.summaries)
+        chances = probabilities(scores, self.temperature)
         return Answers(chances, similarity, known=similarity >= self.threshold)
 
     def classify(self, features: Floats, path: str) -> Prediction:
-        """The answer for a photo whose features [D] are known, as from `embed`."""
+        """The answer for a photo whose features [D] are known."""
         chances = probabilities(self.head(features[None, None])[0, 0], self.temperature)
         best = int(chances.argmax())
-        similarities = self.support.originals @ features
+        similarities = self.support.summaries @ features[self.support.embedder.summary]
         nearest = tuple(
             Neighbour(self.photos[row].name, self.photos[row].label, float(similarities[row]))
             for row in np.argsort(-similarities, kind="stable")[:NEIGHBOURS]
@@ -149,8 +179,15 @@ class Model:
             nearest=nearest,
         )
 
-    def _predict_one(self, photo: Photo) -> Prediction:
-        try:
-            return self.classify(self.support.embedder.embed_photo(photo), name_of(photo))
-        except UnreadableImageError as error:
-            return Prediction(name_of(photo), status="unreadable", error=str(error))
+    def look_at(self, photo: Photo, path: str, *, evidence: bool = False) -> Prediction:
+        """One photo's answer, with its evidence if that is asked for and the model has any."""
+        embedder, head = self.support.embedder, self.head
+        if not (evidence and self.has_evidence):
+            return self.classify(embedder.embed_photo(photo), path)
+        assert isinstance(head, Head)
+        features, layers = embedder.look_into(photo)
+        answer = self.classify(features, path)
+        weights = head.weight[0, :, -embedder.details :]
+        lead = weights[self.classes.index(answer.best_guess)] - weights.mean(axis=0)
+        found = evidence_map(lead * features[-embedder.details :], layers)
+        return replace(answer, evidence=found.astype(float).round(3).tolist())

@@ -28,6 +28,8 @@ class Prediction:
         probabilities: The same for every class.
         nearest: The three likest photos that the model was fitted on.
         error: Why the photo is unreadable.
+        evidence: If it was asked for, rows of numbers from 0 to 1 that cover the upright photo,
+            and are highest where it spoke most for `best_guess`.
 
     Example:
         >>> (answer,) = model.predict("tom.jpg")
@@ -42,6 +44,7 @@ class Prediction:
     probabilities: dict[str, float] = field(default_factory=dict, repr=False)
     nearest: tuple[Neighbour, ...] = field(default=(), repr=False)
     error: str | None = None
+    evidence: list[list[float]] | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "label", self.best_guess if self.status == "ok" else None)
@@ -49,4 +52,5 @@ class Prediction:
     def as_dict(self) -> dict[str, Any]:
         """The object that `predict --json` prints."""
         nearest = [vars(neighbour) for neighbour in self.nearest]
-        return {"path": self.path, "label": self.label} | vars(self) | {"nearest": nearest}
+        given = {key: each for key, each in vars(self).items() if each or key != "evidence"}
+        return {"path": self.path, "label": self.label} | given | {"nearest": nearest}

@@ -8,8 +8,9 @@ import numpy as np
 
 from handful.data.labelled import LabelledPhotos
 from handful.heads import Floats, Mask, Scorer
-from handful.methods.discriminant import Discriminant
+from handful.methods.details import Details
 from handful.model.assembly import as_task, assemble, frozen_model, frozen_scores
+from handful.model.backbones import support_of
 from handful.model.model import Model
 from handful.model.support_set import SupportSet
 from handful.nn.activations import Activations, SupportImages
@@ -48,18 +49,17 @@ def tuned_model(
         fitted = method.fit(task.only(kept))
         embedder = converted(encoder.with_tail(fitted.tails[0]))
         blank = replace(SupportSet.empty(support.backbone, embedder), base=support.base)
-        tuned = blank.revised([], examples, method.support_views)
+        tuned = blank.revised([], examples, method)
         return method.head_for(as_task(tuned).only(kept), fitted), tuned, fitted
 
-    def fold(kept: Mask) -> tuple[Scorer, Floats]:
+    def fold(kept: Mask) -> tuple[Floats, Floats]:
         head, tuned, _ = tune(kept)
-        return head, tuned.originals
+        return head(tuned.summaries[None, ~kept])[0], tuned.summaries
 
     held_out = cross_validate(fold, support.labels, support.scenes, support.folds(FOLDS))
     if must_help:
-        default = Discriminant()
-        blank = replace(SupportSet.empty(support.backbone, support.embedder), base=support.base)
-        untuned = blank.revised([], examples, default.support_views)
+        default = Details()
+        untuned = support_of(photos, base, backbone, default)
         if not _does_no_harm(held_out, frozen_scores(untuned, default, FOLDS)):
             return frozen_model(untuned, default)
 

@@ -79,7 +79,7 @@ def update(
     if set(names) - set(model.classes):
         require_distinct_names(names)
     method = parse_method(model.method)
-    support = model.support.revised(photos.values(), new.examples, method.support_views)
+    support = model.support.revised(photos.values(), new.examples, method)
     marked = (
         replace(each, updated=each.updated or each.digest not in photos) for each in support.photos
     )

@@ -1,18 +1,27 @@
-"""Write the default backbone's graph without its weights: `python -m handful.nn.templates`."""
+"""Write the built-in backbones' graphs without their weights: `python -m handful.nn.templates`."""
 
 from collections.abc import Mapping
 
 import numpy as np
 import onnx
+import timm
+import torch
 from onnx.numpy_helper import to_array
-from safetensors.numpy import load_file
 
 from handful.embedding.templates import FOLDER, tensor_for
-from handful.embedding.weights import DEFAULT_BACKBONE, DINOV2
+from handful.embedding.weights import (
+    DEFAULT_BACKBONE,
+    DINOV2,
+    SIGLIP,
+    SIGLIP_IMAGE_TOWER,
+    THOROUGH_BACKBONE,
+    read_tensors,
+)
 from handful.heads import Floats
 from handful.nn.conversion import exported
 from handful.nn.encoders.encoder import Encoder
 from handful.nn.encoders.loading import load_encoder
+from handful.nn.encoders.siglip import ARCHITECTURE, siglip_encoder
 
 
 def template(encoder: Encoder, weights: Mapping[str, Floats]) -> onnx.ModelProto:
@@ -29,5 +38,9 @@ def template(encoder: Encoder, weights: Mapping[str, Floats]) -> onnx.ModelProto
 
 
 if __name__ == "__main__":
-    blanked = template(load_encoder(DEFAULT_BACKBONE), load_file(DINOV2.fetch()))
+    blanked = template(load_encoder(DEFAULT_BACKBONE), read_tensors(DINOV2.fetch()))
     onnx.save(blanked, FOLDER / f"{DEFAULT_BACKBONE}.onnx")
+    tower = timm.create_model(ARCHITECTURE, num_classes=0)
+    tensors = read_tensors(SIGLIP.fetch(), SIGLIP_IMAGE_TOWER)
+    tower.load_state_dict({name: torch.from_numpy(each) for name, each in tensors.items()})
+    onnx.save(template(siglip_encoder(tower), tensors), FOLDER / f"{THOROUGH_BACKBONE}.onnx")

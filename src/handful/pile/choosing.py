@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from handful.heads import Floats, Mask, nearest_similarity
+from handful.heads import Floats, Indices, Mask, nearest_similarity
 from handful.model.model import Model
 from handful.pile.grouping import main_directions
 from handful.trust.scenes import IDENTICAL
@@ -18,30 +18,33 @@ SCENE_SHARE = 0.25  # of the usual distance between two photos of the pile
 def worth_labelling(
     features: Floats,
     count: int,
-    model: Model | None = None,
+    scored: tuple[Model, Floats] | None = None,
     labelled: Sequence[int] = (),
     view_distance: float = np.inf,
 ) -> list[int]:
     """Rows of `features`, best first: none `labelled`, and none of a scene that has been taken.
 
     An exploring pick is the photo that brings the pile closest to some labelled photo, which is
-    a typical one of a large unlabelled group. Any other is the one that `model` finds hardest to
-    place, unless it is like an earlier pick. Without a model, all of them explore,
-    and `view_distance`, from a photo to a view of it, is the most that one scene spans.
+    a typical one of a large unlabelled group. Any other is the one that is hardest to place,
+    unless it is like an earlier pick; `scored` is a model with its scores for the photos. Without
+    one, all explore, and `view_distance`, from a photo to a view of it, is the most that a scene
+    spans.
     """
     done = np.array(labelled, np.intp)
     rest = np.setdiff1d(np.arange(len(features)), done)
     if len(rest) < 2:
         return rest.tolist()
     rows = rest[:: 1 + len(rest) // max(MAX_CANDIDATES, 2 * count)]
-    margins = _margins(model, features) if model else np.zeros(len(features), np.float32)
+    model, scores = scored or (None, np.zeros((len(features), 2), np.float32))
+    margins = _margins(scores)
     if model:
         rows = np.union1d(rows, rest[np.argsort(margins[rest])[:MAX_CANDIDATES]])
-    points = main_directions(features[np.concatenate([rows, done])])
+    both = np.concatenate([rows, done])
+    points = main_directions(features[both])
     candidates, taken = points[: len(rows)], points[len(rows) :]
     similarities, margins = candidates @ candidates.T, margins[rows]
 
-    shows_scene_of = _scene_test(features[np.concatenate([rows, done])], model, view_distance)
+    shows_scene_of = _scene_test(features[both], scores[both].argmax(axis=1), model, view_distance)
     covered, free = np.full(len(rows), -1, np.float32), np.ones(len(rows), bool)
     if len(done):
         covered = nearest_similarity(candidates, taken)
@@ -61,18 +64,18 @@ def worth_labelling(
     return picks
 
 
-def _margins(model: Model, features: Floats) -> Floats:
+def _margins(scores: Floats) -> Floats:
     """How far each photo's best score is ahead of its second, in standard deviations."""
-    second, best = np.partition(model.head(features[None])[0], -2, axis=1)[:, -2:].T
+    second, best = np.partition(scores, -2, axis=1)[:, -2:].T
     return (best - second) / max(float(np.std(best - second)), 1e-9)
 
 
 def _scene_test(
-    features: Floats, model: Model | None, view_distance: float
+    features: Floats, guesses: Indices, model: Model | None, view_distance: float
 ) -> Callable[[slice], Mask]:
     """A function from some of the photos to all that show a scene of theirs."""
     if model:
-        likeness, guesses = model.support.likeness, model.answer(features).guesses
+        likeness = model.support.likeness
         placed = likeness.place(features, [""] * len(features), guesses)
         placed = replace(placed, labels=0 * guesses)  # frames of one scene may get two guesses
         return lambda some: likeness.twins(placed, placed[some]) >= 0

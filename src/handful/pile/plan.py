@@ -78,9 +78,9 @@ def new_steps(
         step(path, "ok", taught[key], 1.0) for path, key in digests.items() if key in taught
     )
     found = read_pile(
-        [path for path in digests if digests[path] not in taught], model.support.embedder
+        [path for path in digests if digests[path] not in taught], model.support.embedder, model
     )
-    answers = model.answer(found.features)
+    answers = model.judge(found.scores, found.summaries)
     sure = standard.met_by(answers, model.assessment)
     for path, guess, confidence, known, filed in zip(
         found.photos, answers.guesses, answers.confidence, answers.known, sure, strict=True

@@ -16,6 +16,7 @@ from handful.embedding.embedder import OnnxEmbedder
 from handful.embedding.store import batch_features
 from handful.errors import UnreadableImageError
 from handful.heads import Floats
+from handful.model.model import Model
 from handful.progress import track
 
 SETTLING_SECONDS = 2  # FAT's clock is this coarse, so a newer file could change and look the same
@@ -25,13 +26,15 @@ SETTLING_SECONDS = 2  # FAT's clock is this coarse, so a newer file could change
 class Pile:
     photos: list[Path]
     """Those that could be read."""
-    features: Floats
-    """[len(photos), D]"""
+    summaries: Floats
+    """[len(photos), D]. The details, which are most of the features, are not kept."""
+    scores: Floats
+    """[len(photos), N], if a model was given."""
     errors: dict[Path, str]
     """Why each of the others could not."""
 
 
-def read_pile(paths: Sequence[Path], embedder: OnnxEmbedder) -> Pile:
+def read_pile(paths: Sequence[Path], embedder: OnnxEmbedder, model: Model | None) -> Pile:
     def read(path: Path) -> Floats | str:
         try:
             return batch_features([Example(path, "", known_digest(path))], embedder, [ORIGINAL])
@@ -39,14 +42,16 @@ def read_pile(paths: Sequence[Path], embedder: OnnxEmbedder) -> Pile:
             return str(error)
 
     photos, errors = list[Path](), {}
-    features = np.empty((len(paths), embedder.dimensions), np.float32)
+    summaries = np.empty((len(paths), embedder.summary.stop), np.float32)
+    scores = np.empty((len(paths), len(model.classes) if model else 0), np.float32)
     for path, result in zip(paths, track(stream(read, paths), "Reading", len(paths)), strict=True):
         if isinstance(result, str):
             errors[path] = result
         else:
-            features[len(photos)] = result[0, 0]
+            summaries[len(photos)] = result[0, 0, embedder.summary]
+            scores[len(photos)] = model.head(result)[0, 0] if model else 0
             photos.append(path)
-    return Pile(photos, features[: len(photos)], errors)
+    return Pile(photos, summaries[: len(photos)], scores[: len(photos)], errors)
 
 
 def known_digest(path: Path) -> str:

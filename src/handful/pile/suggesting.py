@@ -14,7 +14,7 @@ from handful.embedding.embedder import OnnxEmbedder
 from handful.embedding.store import features_of
 from handful.embedding.weights import DEFAULT_BACKBONE
 from handful.errors import HandfulError, some
-from handful.methods.discriminant import Discriminant
+from handful.methods.details import Details
 from handful.model.assembly import frozen_model
 from handful.model.backbones import Backbones, empty_support
 from handful.pile.choosing import worth_labelling
@@ -59,8 +59,11 @@ def suggest(
     if not (paths := list(every_photo_in(Path(pile)))):
         raise HandfulError(f"{pile} holds no photos")
     given = LabelledPhotos([]) if labels is None else gather(pile, labels, at_least=0)
-    support, method = empty_support(backbone), Discriminant()
-    found = read_pile(paths, support.embedder)
+    method, model = Details(), None
+    support = empty_support(backbone, method)
+    if len(given.classes) > 1:
+        model = frozen_model(support.revised([], given.examples, method), method)
+    found = read_pile(paths, support.embedder, model)
     if not found.photos:
         raise HandfulError(f"cannot read {some(found.errors.values())}")
     if found.errors:
@@ -68,16 +71,15 @@ def suggest(
 
     labelled = {example.digest for example in given.examples}
     done = [row for row, path in enumerate(found.photos) if known_digest(path) in labelled]
-    if len(given.classes) > 1:
-        model = frozen_model(support.revised([], given.examples, method.support_views), method)
-        rows = worth_labelling(found.features, count, model, done)
+    if model:
+        rows = worth_labelling(found.summaries, count, (model, found.scores), done)
     else:
         spread = view_distance(found.photos, support.embedder)
-        rows = worth_labelling(found.features, count, None, done, spread)
+        rows = worth_labelling(found.summaries, count, None, done, spread)
     return [found.photos[row] for row in rows]
 
 
 def view_distance(photos: Sequence[Path], embedder: OnnxEmbedder) -> float:
     sample = [Example(path, "", known_digest(path)) for path in photos[:VIEWED]]
-    features = features_of(sample, embedder, Discriminant().support_views)
+    features = features_of(sample, embedder, Details().support_views)[..., embedder.summary]
     return 1 - float(np.vecdot(features[1:], features[0]).mean())

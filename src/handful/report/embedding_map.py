@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from sklearn.manifold import TSNE
+from threadpoolctl import threadpool_limits
 
 from handful.heads import Floats
 from handful.model.support_set import SupportPhoto
@@ -26,7 +27,10 @@ def embedding_map(features: Floats, photos: Sequence[SupportPhoto | Outcome]) ->
     rows = np.unique(np.linspace(0, len(photos) - 1, MAX_POINTS).round().astype(int))
     if len(rows) < 4:
         return []
-    plane = TSNE(perplexity=min(30, len(rows) / 4), random_state=0).fit_transform(features[rows])
+    with threadpool_limits(1):  # on a busy machine its threads wait for each other for minutes
+        plane = TSNE(perplexity=min(30, len(rows) / 4), random_state=0).fit_transform(
+            features[rows]
+        )
     plane = (plane - plane.min(axis=0)) / np.ptp(plane, axis=0).clip(min=1e-9)
     return [
         Point(float(x), float(y), photos[row].name, photos[row].label)

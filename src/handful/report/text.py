@@ -9,6 +9,7 @@ from handful.errors import some
 from handful.model.evaluation import Evaluation
 from handful.model.model import Model
 from handful.pile.sorting import Sorting
+from handful.report.advice import next_steps
 from handful.trust.assessment import Assessment
 
 LISTED = 5
@@ -23,7 +24,7 @@ def contents(model: Model) -> str:
 
 def verdict(assessment: Assessment) -> str:
     """The expected accuracy of a model, from cross-validation on its own photos."""
-    if len(assessment.counts) < 2:
+    if not assessment.measured:
         return "Accuracy cannot be measured: that takes two classes with two distinct scenes each."
     return f"Expected accuracy: {assessment.balanced_accuracy}."
 
@@ -67,15 +68,6 @@ def _misspellings(model: Model) -> list[str]:
     return notes
 
 
-def trade_off(assessment: Assessment) -> list[str]:
-    distinct = {each.answered: each for each in reversed(assessment.trade_off)}
-    return [
-        (f"from {each.confidence:.0%} confidence" if each.confidence else "at any confidence")
-        + f", {each.answered:.0%} are answered and {each.right.value:.0%} of those are right"
-        for each in reversed(distinct.values())
-    ]
-
-
 def describe_model(model: Model) -> str:
     assessment = model.assessment
     lines = [contents(model)]
@@ -85,15 +77,7 @@ def describe_model(model: Model) -> str:
         [f"{name}: {', '.join(bases)}" for name, bases in model.related.items()],
         limit=len(model.related),
     )
-    lines += _trade_off(assessment) + _confused(assessment)
-    lines += _section(
-        "Worth a look, as they may be mislabelled:",
-        [
-            f"{each.name} is in {each.label} but looks like {each.guess} ({each.confidence:.0%})"
-            for each in assessment.suspects
-        ],
-    )
-    return "\n".join(lines)
+    return "\n".join(lines + _next_steps(assessment) + _trade_off(assessment))
 
 
 def describe_changes(before: Model, after: Model) -> str:
@@ -122,10 +106,12 @@ def evaluation_verdict(result: Evaluation) -> str:
 
 
 def evaluation_notes(result: Evaluation) -> list[str]:
-    notes = [
-        f"Mean over classes: {result.assessment.balanced_accuracy}.",
-        f"Called unknown, but scored by their best guess: {len(result.assessment.unknown)}.",
-    ]
+    notes = [f"Mean over classes: {result.assessment.balanced_accuracy}."]
+    if unknown := result.assessment.unknown:
+        notes.append(
+            f"That is of the best guesses. With the {len(unknown)} called unknown, which get no "
+            f"label, `predict` labels {result.assessment.labelled_rightly:.0%} rightly."
+        )
     if result.fitted_on:
         pairs = (
             name if name == twin else f"{name} (like {twin})" for name, twin in result.twins.items()
@@ -163,7 +149,7 @@ def describe_evaluation(result: Evaluation) -> str:
         counts = "".join(f"{assessment.confusion[name, guess] or '.':>5}" for guess in matrix)
         row = f"{number:>4} {name:{width}} {figures.photos:>6} {recall:>6} {precision:>9}"
         lines.append(f"{row}       {counts}".rstrip())
-    return "\n".join(lines + _trade_off(assessment) + _confused(assessment))
+    return "\n".join(lines + _next_steps(assessment) + _trade_off(assessment))
 
 
 def describe_sorting(result: Sorting, output: Path) -> str:
@@ -181,13 +167,20 @@ def describe_sorting(result: Sorting, output: Path) -> str:
 
 
 def _trade_off(assessment: Assessment) -> list[str]:
-    lines = trade_off(assessment) if len(assessment.counts) > 1 and assessment.mistakes else []
+    distinct = {each.answered: each for each in reversed(assessment.trade_off)}
+    lines = [
+        (f"from {each.confidence:.0%} confidence" if each.confidence else "at any confidence")
+        + f", {each.answered:.0%} are answered and {each.right.value:.0%} of those are right"
+        for each in reversed(distinct.values())
+        if assessment.measured and assessment.mistakes
+    ]
     return _section("If doubtful photos are left for you to check:", lines if lines[1:] else [])
 
 
-def _confused(assessment: Assessment) -> list[str]:
-    pairs = [f"{first} and {second}: {count}" for first, second, count in assessment.confused]
-    return _section("Classes confused with each other, and how often:", pairs)
+def _next_steps(assessment: Assessment) -> list[str]:
+    return [
+        line for title, items in next_steps(assessment) for line in _section(f"{title}:", items)
+    ]
 
 
 def _section(title: str, items: list[str], limit: int = LISTED) -> list[str]:

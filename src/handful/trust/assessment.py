@@ -3,7 +3,8 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, astuple, dataclass, replace
+from html import escape
 from statistics import NormalDist, fmean
 from typing import Any
 
@@ -105,6 +106,26 @@ class Assessment:
     def __repr__(self) -> str:
         return f"<Assessment of {len(self.outcomes)} photos: {self.balanced_accuracy}>"
 
+    def _repr_html_(self) -> str:
+        """For notebooks."""
+        if not self.measured:
+            return "<p>Accuracy cannot be measured yet.</p>"
+        rows = "".join(
+            f"<tr><th>{escape(name)}</th><td>{each.photos}</td>"
+            + "".join(f"<td>{'' if x is None else f'{x:.0%}'}</td>" for x in astuple(each)[1:])
+            for name, each in self.per_class.items()
+        )
+        return (
+            f"<p>Accuracy, as a mean over classes: <b>{self.balanced_accuracy}</b></p>"
+            "<div style='max-height: 24em; overflow: auto'><table>"
+            f"<tr><th>Class<th>Photos<th>Recall<th>Precision</tr>{rows}</table></div>"
+        )
+
+    @property
+    def measured(self) -> bool:
+        """Whether two classes have photos here. With one, always guessing it would score 100%."""
+        return len(self.counts) > 1
+
     @property
     def accuracy(self) -> Accuracy | None:
         """The share of the photos that were guessed right. None if there are none."""
@@ -119,6 +140,12 @@ class Assessment:
         recall = fmean(self._right[name] / self.scenes[name] for name in self.counts)
         effective_count = len(self.counts) / fmean(1 / self.scenes[name] for name in self.counts)
         return self._estimate(recall, effective_count)
+
+    @property
+    def labelled_rightly(self) -> float | None:
+        """The share that got the right label. A photo that is called unknown gets none."""
+        right = sum(each.weight for each in self.outcomes if each.right and not each.unknown)
+        return right / sum(self.scenes.values()) if self.outcomes else None
 
     def _estimate(self, share: float, count: float) -> Accuracy:
         """With all its photos the model may do better, but errors fall no faster than they grow."""
@@ -202,6 +229,7 @@ class Assessment:
             "interval": accuracy and [accuracy.low, accuracy.high],
             "balanced_accuracy": balanced and balanced.value,
             "balanced_interval": balanced and [balanced.low, balanced.high],
+            "labelled_rightly": self.labelled_rightly,
             "called_unknown": len(self.unknown),
             "classes": self.classes,
             "per_class": {name: vars(figures) for name, figures in self.per_class.items()},

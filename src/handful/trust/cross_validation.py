@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from handful.heads import Floats, Indices, Mask, Scorer, nearest_similarity
+from handful.heads import Floats, Indices, Mask, nearest_similarity
 from handful.trust.scenes import scene_weights
 
 FOLDS = 5
@@ -35,17 +35,16 @@ class FoldScores:
 
 
 def cross_validate(
-    learn: Callable[[Mask], tuple[Scorer, Floats]], labels: Indices, scenes: Indices, folds: Indices
+    learn: Callable[[Mask], tuple[Floats, Floats]], labels: Indices, scenes: Indices, folds: Indices
 ) -> FoldScores:
-    """`learn` fits the photos that it is to keep, and gives a head with every photo's features."""
+    """`learn` fits the photos to keep, and gives the others' scores and every photo's summary."""
     weights, rows = scene_weights(scenes), np.flatnonzero(folds != NEVER)
     scores = np.zeros((len(labels), labels.max() + 1), np.float32)
     similarity, taught = np.zeros((2, len(labels)), np.float32)
     for fold in np.unique(folds[rows]):
         out = folds == fold
-        head, features = learn(~out)
-        scores[out] = head(features[None, out])[0]
-        similarity[out] = nearest_similarity(features[out], features[~out])
+        scores[out], summaries = learn(~out)
+        similarity[out] = nearest_similarity(summaries[out], summaries[~out])
         taught[out] = (np.bincount(labels, weights * ~out) / np.bincount(labels, weights))[
             labels[out]
         ]

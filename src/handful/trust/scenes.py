@@ -47,34 +47,46 @@ class Placed:
 
 
 class Likeness:
-    """What counts as one scene in a task. It takes features [V, S, D], in the order of `labels`."""
+    """What counts as one scene in a task.
+
+    It takes the photos' features [S, D], in the order of `labels`, and for the rows in `viewed`
+    those of their `views` [V, K, D].
+    """
 
     def __init__(
-        self, views: npt.NDArray[np.floating], hashes: Sequence[str], labels: Indices
+        self,
+        features: Floats,
+        hashes: Sequence[str],
+        labels: Indices,
+        viewed: Indices,
+        views: npt.NDArray[np.floating],
     ) -> None:
         places = np.arange(len(labels)) - np.searchsorted(labels, labels)
         rows = np.flatnonzero(places < max(1, MAX_REFERENCES // len(np.unique(labels))))
-        self._references, self._labels = views[0, rows].astype(np.float32), labels[rows]
+        self._references, self._labels = features[rows], labels[rows]
         apart = self._labels[:, None] != self._labels
         distances = _distances(self._references, self._references)
         between = _typical(distances.min(axis=1, where=apart, initial=2))
 
-        some = slice(None, None, 1 + len(rows) // MAX_VIEWED)
-        viewed = views[:, rows].astype(np.float32)
-        self._directions, self._damping = _view_directions(viewed[:, some])
-        to_views = np.full(len(rows), USUAL_VIEW_SHARE * between)
+        if not len(viewed):  # an update has removed every one
+            viewed, views = rows, self._references[None]
+        among = np.isin(viewed, rows)
+        sample, classes = views[:, among].astype(np.float32), labels[viewed[among]]
+        self._directions, self._damping = _view_directions(
+            sample[:, :: 1 + len(classes) // MAX_VIEWED]
+        )
+        to_views = np.full(len(classes), USUAL_VIEW_SHARE * between)
         if len(views) > 1:
-            to_views = 1 - np.vecdot(viewed[1:], viewed[0]).mean(axis=0)
+            to_views = 1 - np.vecdot(sample[1:], sample[0]).mean(axis=0)
         self.view_distance = _typical(to_views)
-        self._view_distances = {
-            each: _typical(to_views[self._labels == each]) for each in set(self._labels)
-        }
+        self._view_distances = {each: _typical(to_views[classes == each]) for each in set(classes)}
         self.yardstick = (self.view_distance * between) ** 0.5
         """A unit for the task's distances that no look-alikes can shrink."""
 
         # Where even different classes pass for one scene, as parts under a fixed camera do,
         # likeness proves nothing.
         signs = as_signs([hashes[row] for row in rows.tolist()])
+        some = slice(None, None, 1 + len(rows) // MAX_VIEWED)
         bits = changed_bits(signs[some], signs)
         across = _typical(distances[apart]) / self.view_distance
         within = _typical(distances[~apart & ~np.eye(len(rows), dtype=bool)]) / self.view_distance

@@ -73,7 +73,8 @@ class Standard:
             name = assessment.classes[label]
             claims.append((f" in {name}", share, assessment.scenes.get(name, 0)))
         shortfalls = [
-            f"{100 * share:g}%{where} takes {_scenes_to_show(share)} scenes, not {count:.0f}"
+            f"{100 * share:g}%{where} takes {_scenes_to_show(share)} distinct photos, "
+            f"and there are {count:.0f}"
             for where, share, count in claims
             if round(count) < _scenes_to_show(share)
         ]

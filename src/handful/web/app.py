@@ -75,10 +75,9 @@ def _app(
     app.get("/")(lambda: FileResponse(STATIC / page))
 
     @app.post("/predict")
-    async def predict(request: Request, name: str = "photo") -> Response:
+    async def predict(request: Request, name: str = "photo", evidence: bool = False) -> Response:
         def classify(photo: Path) -> Prediction:
-            model = current_model()
-            return model.classify(model.support.embedder.embed_photo(photo), name)
+            return current_model().look_at(photo, name, evidence=evidence)
 
         return views.reply((await uploads.receive(request, name, classify)).as_dict())
 

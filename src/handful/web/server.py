@@ -12,6 +12,7 @@ import uvicorn
 from handful.data.files import in_zip
 from handful.errors import HandfulError
 from handful.model.archive import load
+from handful.model.backbones import Backbones
 from handful.storage import sole_writer
 from handful.web.app import folder_app, model_app
 from handful.workspace.workspace import Workspace
@@ -19,7 +20,9 @@ from handful.workspace.workspace import Workspace
 log = logging.getLogger(__name__)
 
 
-def serve(path: Path, host: str, port: int, other_hosts: Collection[str], backbone: str) -> None:
+def serve(
+    path: Path, host: str, port: int, other_hosts: Collection[str], backbones: Backbones
+) -> None:
     hosts, title = [host, *other_hosts], path.resolve().name
     if in_zip(path):
         raise HandfulError(f"photos cannot be moved inside a zip; unpack {path} and serve that")
@@ -32,7 +35,7 @@ def serve(path: Path, host: str, port: int, other_hosts: Collection[str], backbo
             stack.enter_context(sole_writer(path))
             if not path.exists():
                 log.info("Creating the folder %s", path)
-            workspace = stack.enter_context(closing(Workspace(path, backbone)))
+            workspace = stack.enter_context(closing(Workspace(path, backbones)))
             app = folder_app(workspace, title, hosts)
             if not ipaddress.ip_address(address).is_loopback:
                 log.warning("Anyone who can reach this port can see and change the photos.")

@@ -89,7 +89,7 @@ def photos(snapshot: Snapshot, guesses: Iterable[Guess]) -> list[Json]:
 
 
 def answer(snapshot: Snapshot, entry: Entry) -> Json | None:
-    """With the id of each nearest example, so that it can be shown."""
+    """With the id of each nearest example, so that it can be shown, and any evidence."""
     if not (snapshot.model and (prediction := snapshot.prediction(entry))):
         return None
     examples = {each.name: snapshot.by_digest.get(each.digest) for each in snapshot.model.photos}
@@ -98,7 +98,8 @@ def answer(snapshot: Snapshot, entry: Entry) -> Json | None:
         for each in prediction.nearest
         if (example := examples[each.name]) and example.id != entry.id
     ]
-    return prediction.as_dict() | {"nearest": nearest}
+    evidence = snapshot.model.look_at(entry.path, entry.name, evidence=True).evidence
+    return prediction.as_dict() | {"nearest": nearest, "evidence": evidence}
 
 
 def rest_preview(snapshot: Snapshot, standard: Standard) -> Json:

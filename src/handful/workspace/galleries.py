@@ -50,5 +50,7 @@ def _most_like(snapshot: Snapshot, id: str) -> list[Guess]:
     photos = snapshot.pile + [Guess(entry) for entry in snapshot.read(snapshot.listing.filed)]
     if not photos:
         return []
-    similarity = snapshot.features([each.entry for each in photos]) @ wanted
+    similarity = (
+        snapshot.summaries([each.entry for each in photos]) @ wanted[snapshot.knowledge.summary]
+    )
     return [photos[row] for row in np.argsort(-similarity, kind="stable")[:MOST_ALIKE]]

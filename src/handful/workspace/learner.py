@@ -2,9 +2,8 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import numpy as np
 
@@ -15,11 +14,11 @@ from handful.data.parallel import stream
 from handful.embedding.store import batch_features
 from handful.errors import UnreadableImageError
 from handful.heads import Floats
-from handful.methods.discriminant import Discriminant
+from handful.methods.details import Details
 from handful.model.assembly import frozen_model
-from handful.model.backbones import embedder_for
+from handful.model.backbones import Backbones, empty_support
 from handful.model.model import Model
-from handful.model.support_set import SupportSet, hashes_of
+from handful.model.support_set import hashes_of, to_view
 from handful.pile.grouping import like_groups
 from handful.workspace.folder import Folder
 from handful.workspace.index import Entry
@@ -38,6 +37,8 @@ class Knowledge:
     """The one that the model was fitted to."""
     model: Model | None = None
     features: Mapping[str, Floats] = field(default_factory=dict)
+    summary: slice = field(default_factory=lambda: slice(None))
+    """The features that photos are compared by."""
     problems: Mapping[str, str] = field(default_factory=dict)
     """Why each of these photos is left out."""
     groups: Sequence[Sequence[str]] = ()
@@ -48,53 +49,59 @@ class Knowledge:
 class Learner:
     """Leaves out, and names, the photos that `handful fit` would refuse. For one thread."""
 
-    def __init__(self, folder: Folder, backbone: str) -> None:
-        self._folder, self._method = folder, Discriminant()
-        self._support = SupportSet.empty(Path(backbone).name, embedder_for(backbone))
+    def __init__(self, folder: Folder, backbones: Backbones) -> None:
+        self._folder, self._method = folder, Details()
+        self._support = empty_support(backbones, self._method)
+        self._summary = self._support.embedder.summary
         self._examples: list[Example] = []
         self._model: Model | None = None
         self._features: dict[str, Floats] = {}
-        self._prepared: set[str] = set()
+        self._hashed: set[str] = set()
+        self._viewed: set[str] = set()
         self._unreadable: dict[str, str] = {}
         self._copies: dict[str, str] = {}
         self._groups: list[list[str]] = []
 
     def knowledge(self, listing: Listing) -> Knowledge:
         problems = self._unreadable | self._copies
-        return Knowledge(listing, self._model, dict(self._features), problems, self._groups)
+        features = dict(self._features)
+        return Knowledge(listing, self._model, features, self._summary, problems, self._groups)
 
     def learn(self, listing: Listing, report: Callable[[int], None]) -> bool:
         """Fit the checked photos, and say if they had changed. `report` hears how many are left."""
+
+        def do(work: Callable[[Entry], object], entries: Sequence[Entry]) -> None:
+            for done, _ in enumerate(self._each(work, entries), 1):
+                report(len(entries) - done)
+
         self._forget_all_but(listing)
         if listing.filed_by_model:  # only its digest tells whether a photo is checked
             unknown = [entry for entry in listing.filed if entry.id not in listing.digests]
-            for done, _ in enumerate(self._each(self._folder.index.digest, unknown), 1):
-                report(len(unknown) - done)
+            do(self._folder.index.digest, unknown)
         checked = listing.checked
         require_within_limits([entry.label or "" for entry in checked], at_least=0)
-        new = self.unprepared(checked)
-        for done, _ in enumerate(self._each(self._prepare, new), 1):
-            report(len(new) - done)
+        do(self._hash, self._not_in(self._hashed, checked))
         examples = self._distinct(checked)
+        wanted = to_view(examples, self._method)
+        digests = self._folder.index.digests
+        do(self._view, [each for each in self.unviewed(checked) if digests.get(each.id) in wanted])
         if changed := examples != self._examples:
             self._model, self._examples = self._fit(examples), examples
         return changed
 
     def unread(self, entries: Iterable[Entry]) -> list[Entry]:
-        known = self._features.keys() | self._unreadable.keys()
-        return [entry for entry in entries if entry.id not in known]
+        return self._not_in(self._features, entries)
 
-    def unprepared(self, entries: Iterable[Entry]) -> list[Entry]:
-        known = self._prepared | self._unreadable.keys()
-        return [entry for entry in entries if entry.id not in known]
+    def unviewed(self, entries: Iterable[Entry]) -> list[Entry]:
+        return self._not_in(self._viewed, entries)
 
     def read(self, entries: Sequence[Entry]) -> None:
         """Do the work that answering takes."""
         list(self._each(lambda entry: self._embed(entry, [ORIGINAL]), entries))
 
     def prepare(self, entries: Sequence[Entry]) -> None:
-        """Do the work that learning takes, which is several times as much."""
-        list(self._each(self._prepare, entries))
+        """Do the work that learning may take, which is several times as much."""
+        list(self._each(self._view, entries))
 
     def group(self, listing: Listing) -> None:
         """Group the unsorted photos, if enough have been read since the last time."""
@@ -107,7 +114,7 @@ class Learner:
             due = len(set(sample) - grouped) > len(sample) / 2
         if due:
             sample.sort(key=lambda id: listing.digests.get(id, ""))  # so that groups repeat
-            features = np.stack([self._features[id] for id in sample])
+            features = np.stack([self._features[id][self._summary] for id in sample])
             groups = like_groups(features, round(math.sqrt(len(sample))))
             self._groups = [[sample[row] for row in rows] for rows in groups]
 
@@ -124,9 +131,16 @@ class Learner:
 
         return stream(attempt, entries)
 
-    def _prepare(self, entry: Entry) -> None:
-        hashes_of([self._embed(entry, self._method.support_views)])  # cached for the fit
-        self._prepared.add(entry.id)
+    def _not_in(self, done: Container[str], entries: Iterable[Entry]) -> list[Entry]:
+        return [each for each in entries if not (each.id in done or each.id in self._unreadable)]
+
+    def _hash(self, entry: Entry) -> None:
+        hashes_of([self._embed(entry, [ORIGINAL])])  # cached for the fit
+        self._hashed.add(entry.id)
+
+    def _view(self, entry: Entry) -> None:
+        self._embed(entry, self._method.support_views)
+        self._viewed.add(entry.id)
 
     def _embed(self, entry: Entry, views: Sequence[View]) -> Example:
         example = Example(entry.path, "", self._folder.index.digest(entry))
@@ -136,7 +150,8 @@ class Learner:
 
     def _forget_all_but(self, listing: Listing) -> None:
         present = {entry.id for entry in listing.entries if not entry.removed}
-        self._prepared &= present
+        self._hashed &= present
+        self._viewed &= present
         self._features = {id: each for id, each in self._features.items() if id in present}
         self._unreadable = {id: each for id, each in self._unreadable.items() if id in present}
 
@@ -144,7 +159,7 @@ class Learner:
         """One of each photo, and none of a photo that is in two classes."""
         copies: dict[str, list[Entry]] = defaultdict(list)
         for entry in sorted(entries, key=lambda entry: entry.name):
-            if entry.id in self._prepared:
+            if entry.id in self._hashed:
                 copies[self._folder.index.digest(entry)].append(entry)
         examples, self._copies = [], {}
         for key, (first, *others) in copies.items():
@@ -159,5 +174,5 @@ class Learner:
     def _fit(self, examples: list[Example]) -> Model | None:
         if len({example.label for example in examples}) < 2:
             return None
-        self._support = self._support.revised([], examples, self._method.support_views)
+        self._support = self._support.revised([], examples, self._method)
         return frozen_model(self._support, self._method)

@@ -66,7 +66,7 @@ def sheets_to_check(snapshot: Snapshot, size: int, skipped: Collection[str] = ()
     guesses = [Guess(entry, entry.label, known=True) for entry in entries]
     if (model := snapshot.model) and entries:
         column = {name: index for index, name in enumerate(model.classes)}
-        chances = model.answer(snapshot.features(entries)).probabilities
+        chances = snapshot.answers(entries).probabilities
         guesses = [
             replace(guess, confidence=float(row[column[guess.label]]))
             if guess.label in column
@@ -99,7 +99,7 @@ def _groups_of(snapshot: Snapshot, photos: Sequence[Guess], size: int) -> list[S
     if not (sample := _sample(photos)):
         return []
     count = math.ceil(math.sqrt(len(sample) / 2))
-    groups = like_groups(snapshot.features([each.entry for each in sample]), count)
+    groups = like_groups(snapshot.summaries([each.entry for each in sample]), count)
     return [_group([sample[row] for row in rows], size) for rows in groups]
 
 
@@ -119,8 +119,9 @@ def _class_sheets(snapshot: Snapshot, guessed: Sequence[Guess], size: int) -> li
 
 def _doubtful(snapshot: Snapshot, guessed: Sequence[Guess], count: int) -> Sheet:
     sample = _sample(guessed)
-    features = snapshot.features([each.entry for each in sample])
-    rows = worth_labelling(features, count, snapshot.model)
+    entries = [each.entry for each in sample]
+    scored = snapshot.require_model(), snapshot.scores(entries)
+    rows = worth_labelling(snapshot.summaries(entries), count, scored)
     return _captioned("doubtful", [sample[row] for row in rows])
 
 

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from handful.errors import HandfulError
-from handful.heads import Floats
+from handful.heads import Floats, blocks
 from handful.model.model import Model
 from handful.model.prediction import Prediction
 from handful.trust.assessment import Outcome
@@ -62,8 +62,19 @@ class Snapshot:
     def read(self, entries: Sequence[Entry]) -> list[Entry]:
         return [entry for entry in entries if entry.id in self.knowledge.features]
 
-    def features(self, entries: Sequence[Entry]) -> Floats:
-        return np.stack([self.knowledge.features[entry.id] for entry in entries])
+    def summaries(self, entries: Sequence[Entry]) -> Floats:
+        features, summary = self.knowledge.features, self.knowledge.summary
+        return np.stack([features[entry.id][summary] for entry in entries])
+
+    def scores(self, entries: Sequence[Entry]) -> Floats:
+        head, features = self.require_model().head, self.knowledge.features
+        stacks = (
+            np.stack([features[e.id] for e in entries[each]]) for each in blocks(len(entries))
+        )
+        return np.concatenate([head(each[None])[0] for each in stacks])
+
+    def answers(self, entries: Sequence[Entry]) -> Answers:
+        return self.require_model().judge(self.scores(entries), self.summaries(entries))
 
     @cached_property
     def pile(self) -> list[Guess]:
@@ -108,12 +119,15 @@ class Snapshot:
         }
 
     def prediction(self, entry: Entry) -> Prediction | None:
-        if self.model and entry.id in self.knowledge.features:
-            return self.model.classify(self.knowledge.features[entry.id], entry.name)
-        return None
+        """A guess that the user has ruled out is no label."""
+        if not (self.model and entry.id in self.knowledge.features):
+            return None
+        answer = self.model.classify(self.knowledge.features[entry.id], entry.name)
+        allowed = self.listing.verdict(entry).get(answer.best_guess or "", True)
+        return answer if allowed else replace(answer, status="unknown")
 
     def predictions(self) -> Iterator[Prediction]:
-        """For the unsorted photos, as `handful predict` gives them."""
+        """For the unsorted photos, in the form that `handful predict` gives."""
         self.require_model()
         for entry in sorted(self.listing.unsorted, key=lambda entry: entry.name):
             problem = self.knowledge.problems.get(entry.id)
@@ -125,7 +139,7 @@ class Snapshot:
     def _answers(self) -> Answers:
         """For the pile. A class that the user has ruled out for a photo has no chance."""
         model, entries = self.require_model(), self.read(self.listing.unsorted)
-        answers = model.answer(self.features(entries))
+        answers = self.answers(entries)
         chances, known = answers.probabilities.copy(), answers.known.copy()
         for row, entry in enumerate(entries):
             for label, right in self.listing.verdict(entry).items():

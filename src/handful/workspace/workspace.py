@@ -9,6 +9,7 @@ from pathlib import Path
 
 from handful.data.parallel import WORKERS
 from handful.errors import HandfulError
+from handful.model.backbones import Backbones
 from handful.workspace.folder import Folder
 from handful.workspace.index import Entry
 from handful.workspace.learner import Knowledge, Learner
@@ -26,11 +27,11 @@ YOUNG_MODEL = 150  # photos, which take about that long to fit
 
 
 class Workspace:
-    def __init__(self, root: Path, backbone: str) -> None:
+    def __init__(self, root: Path, backbones: Backbones) -> None:
         self.folder = Folder(root)
         self.to_learn = 0
         """How many checked photos are still to be read before the model is fitted."""
-        self._learner = Learner(self.folder, backbone)
+        self._learner = Learner(self.folder, backbones)
         self._snapshot = Snapshot(self.folder.listing, Knowledge())
         self._expected: Sequence[Entry] = ()
         self._next_scan, self._closed = 0.0, False
@@ -109,15 +110,15 @@ class Workspace:
         snapshot = self.look()
         if snapshot.knowledge.error:
             return snapshot.learning
-        return not snapshot.settled or bool(self._learner.unprepared(self._expected))
+        return not snapshot.settled or bool(self._learner.unviewed(self._expected))
 
     def _work(self, snapshot: Snapshot, expected: Sequence[Entry]) -> None:
         """The most urgent short piece of work."""
         learner, listing = self._learner, snapshot.listing
         refitted = snapshot.learning and learner.learn(listing, self._report)
         if not refitted:  # a new model is published at once, as the next sheet waits for it
-            if unprepared := learner.unprepared(expected):
-                learner.prepare(unprepared[:PREPARED_AT_ONCE])
+            if unviewed := learner.unviewed(expected):
+                learner.prepare(unviewed[:PREPARED_AT_ONCE])
             else:
                 learner.read(self._next_to_read(listing))
         learner.group(listing)

@@ -1,10 +1,11 @@
-"""Networks without their weights, so that the default backbone is prepared without torch.
+"""Networks without their weights, so that both built-in backbones are prepared without torch.
 
 Each blank tensor's `doc_string` names the published tensor that fills it, with `.T` if that is
 to be transposed. `python -m handful.nn.templates` writes these files.
 
-One tensor is not blank: DINOv2's position embeddings (Meta, Apache-2.0), resized to our grid.
-Another library's resizing differs in the last bit, which int8 rounding turns into other answers.
+DINOv2's position embeddings (Meta, Apache-2.0) are not blank, as they are resized to our grid, and
+another library's resizing differs in the last bit, which int8 rounding turns into other answers.
+Nor is the query of SigLIP 2's pooling (Google, Apache-2.0), which the exporter computes ahead.
 """
 
 from collections.abc import Mapping

@@ -38,9 +38,7 @@ class Summarise(nn.Module):
     def __init__(self, norm: nn.Module, side: int) -> None:
         super().__init__()
         self.norm = norm
-        squares = torch.linspace(-1, 1, side).square()
-        centre = (-(squares[:, None] + squares) / (2 * CENTRE_WIDTH**2)).flatten().softmax(0)
-        self.register_buffer("centre", centre[:, None])
+        self.register_buffer("centre", centre_weights(side))
         self.register_buffer("weights", torch.tensor(SUMMARY_WEIGHTS)[:, None])
 
     def forward(self, tokens: Tensor) -> Tensor:
@@ -80,6 +78,12 @@ class Readout(nn.Module):
     def forward(self, rows: Tensor) -> Tensor:
         class_token = F.normalize(self.norm(rows[:, SUMMARY_ROWS]).float())
         return torch.cat([class_token, rows[:, :SUMMARY_ROWS].flatten(1)], dim=1)
+
+
+def centre_weights(side: int) -> Tensor:
+    """[patches, 1], which sum to 1."""
+    squares = torch.linspace(-1, 1, side).square()
+    return (-(squares[:, None] + squares) / (2 * CENTRE_WIDTH**2)).flatten().softmax(0)[:, None]
 
 
 def default_size(model: VisionTransformer) -> int:

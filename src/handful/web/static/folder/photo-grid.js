@@ -120,7 +120,7 @@ export class PhotoGrid extends Grid {
         h("figcaption", {}, label),
       );
     ask(`photos/${photo.id}/answer`).then(
-      (reply) => reply && answer.append(...explain(reply, example)),
+      (reply) => reply && answer.append(...explain(reply, tile.image.src, example)),
       () => {},
     );
 

@@ -20,7 +20,7 @@ let shown;
 function tryFiles(files) {
   upload(files, {
     plan: (paths) => ask("drops", { paths }),
-    send: async (job) => keep(job, await ask(`predict?${query(job)}`, job.file)),
+    send: async (job) => keep(job, await ask(`predict?evidence=true&${query(job)}`, job.file)),
     refused: (job, error) => keep(job, { path: job.path, status: "unreadable", error }),
     done: "tried",
   });
@@ -49,7 +49,7 @@ function caption(path, { status, label, confidence, error }) {
 
 function describe({ photo: { name, answer }, image }) {
   const example = (each) => h("p.hint", {}, each.name);
-  const verdict = answer.error ? [h("p.problem", {}, answer.error)] : explain(answer, example);
+  const verdict = answer.error ? [h("p.problem", {}, answer.error)] : explain(answer, image.src, example);
   return {
     picture: image.src,
     details: [name.includes("/") && h("p.hint", {}, name), h("section.named", {}, verdict)],

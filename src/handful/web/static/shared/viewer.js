@@ -58,8 +58,17 @@ export async function enlarge(grid, first, describe) {
   then?.();
 }
 
+/** The picture, glowing where it spoke for the answer. The browser smooths the grid. */
+function heatMap(picture, evidence) {
+  const canvas = h("canvas", { width: evidence[0].length, height: evidence.length });
+  const shade = (strength) => [255 * strength, 61 * strength, 0, 140 - 25 * strength];
+  const pixels = Uint8ClampedArray.from(evidence.flat().flatMap(shade));
+  canvas.getContext("2d").putImageData(new ImageData(pixels, canvas.width), 0, 0);
+  return h("div.evidence", {}, h("img", { src: picture, alt: "Where the model looked" }), canvas);
+}
+
 /** `example(neighbour)` shows one of the photos that the model was taught. */
-export function explain({ status, probabilities, nearest }, example) {
+export function explain({ status, best_guess, probabilities, nearest, evidence }, picture, example) {
   const likeliest = Object.entries(probabilities)
     .sort((a, b) => b[1] - a[1])
     .slice(0, LIKELIEST);
@@ -77,6 +86,7 @@ export function explain({ status, probabilities, nearest }, example) {
   return [
     h("h3", {}, status === "unknown" ? "Like none of the classes. The closest:" : "The model says"),
     h("ul.chances", {}, likeliest.map(row)),
+    ...(evidence ? [h("h3", {}, `What speaks for ${best_guess}`), heatMap(picture, evidence)] : []),
     h("h3", {}, "Nearest examples"),
     h("div.nearest", {}, nearest.map(example)),
   ];
