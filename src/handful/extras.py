@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 from handful.errors import HandfulError
 
-TORCH_EXTRA = ("torch", "timm", "lightning_fabric", "onnxscript")
+TORCH_EXTRA = ("torch", "timm", "lightning_fabric", "onnxscript", "tabulate")
 
 
 class MissingExtraError(HandfulError, ImportError):

@@ -62,7 +62,8 @@ class Scorer(ABC):
         return cls(*map(np.concatenate, columns))
 
     def is_finite(self) -> bool:
-        return all(np.isfinite(getattr(self, field.name).sum()) for field in fields(self))
+        arrays = (each for each in vars(self).values() if isinstance(each, np.ndarray))
+        return all(np.isfinite(each.sum()) for each in arrays)
 
 
 @dataclass(frozen=True)
@@ -87,6 +88,24 @@ class Head(Scorer, kind="linear"):
 
     def __call__(self, features: Floats) -> Floats:
         return features @ self.weight.mT + self.bias[..., None, :]
+
+
+@dataclass(frozen=True)
+class Attention(Scorer, kind="attention"):
+    """Each support photo votes for its class, by the exponential of its product with a query."""
+
+    keys: Floats
+    """[E, S, D]"""
+    votes: Floats
+    """[E, S, N]"""
+
+    onnx = (
+        "products = MatMul(keys, embedding)  attention = Exp(products)  "
+        "tally = MatMul(attention, votes)  scores = Log(tally)"
+    )
+
+    def __call__(self, features: Floats) -> Floats:
+        return np.log(np.exp(features @ self.keys.mT) @ self.votes)
 
 
 def unit(features: Floats) -> Floats:

@@ -102,6 +102,10 @@ class Method(Settings, ABC):
     """Whether it learns from base classes too."""
     published: ClassVar[dict[str, object]] = {}
     """Where the paper's settings differ from the defaults."""
+    transductive: ClassVar[bool] = False
+    """Whether its scorer looks at an episode's queries together. It never has their labels."""
+    deployable: ClassVar[bool] = True
+    """Whether a model can be made with it, and not only a benchmark."""
     reads_details: ClassVar[bool] = False
     """Whether a model's features are to include its network's details."""
     viewed_per_class: ClassVar[int | None] = None

@@ -8,6 +8,7 @@ import torch
 from PIL import Image
 
 import handful
+from handful.baselines.relationnet import RelationLoss
 from handful.benchmark.bank import FeatureBank
 from handful.benchmark.episodes import Episodes, draw_episodes
 from handful.benchmark.scoring import score_in_batches, support_for
@@ -17,11 +18,14 @@ from handful.embedding.embedder import open_session
 from handful.heads import unit
 from handful.methods import METHODS, parse_method
 from handful.model.exporting import exported_graph
+from handful.nn.devices import best_device, on_device
 from handful.nn.encoders.loading import load_encoder
+from handful.nn.methods.tuning import descent
 from handful.task import TuningMethod
+from handful.training.recipes import Recipe
 
 
-@pytest.fixture(params=METHODS)
+@pytest.fixture(params=list(METHODS))
 def method(request):
     method = parse_method(request.param)
     return method.replace(steps=2) if isinstance(method, TuningMethod) else method
@@ -29,7 +33,17 @@ def method(request):
 
 @pytest.fixture(scope="module")
 def bank(data, backbone):
-    return FeatureBank(read_split(data, "test"), load_encoder(backbone))
+    """The untrained Conv-4 stays as it is, and RelationNet's comparator learns to read it."""
+    encoder, photos = load_encoder(backbone), read_split(data, "train")
+    torch.manual_seed(0)
+    objective = RelationLoss(encoder, 6, Recipe(batch_size=60)).to(best_device())
+    features = on_device(FeatureBank(photos, encoder).features())
+    update = descent(objective.comparator.parameters(), 3e-3)
+    for epoch in range(60):
+        ((rows,),) = objective.draw_batches(photos, 1, epoch)
+        update(objective.loss(features[rows], objective.targets(features[rows])))
+    encoder.learnt = objective.learnt()
+    return FeatureBank(read_split(data, "test"), encoder)
 
 
 @pytest.fixture(scope="module")
@@ -51,28 +65,34 @@ def test_learns_easy_classes(method, episodes, bank, base):
 
 
 def test_batched_equals_one_at_a_time(method, episodes, bank, base):
-    together = method.fit(support_for(method, episodes, bank, base)).head
+    queries = bank.features(episodes.queries)
+    together = method.fit(support_for(method, episodes, bank, base)).head(queries)
     for index in range(len(episodes)):
         alone = method.fit(support_for(method, episodes[index : index + 1], bank, base)).head
-        np.testing.assert_allclose(alone.weight[0], together.weight[index], atol=2e-3)
-        np.testing.assert_allclose(alone.bias[0], together.bias[index], atol=2e-3)
+        np.testing.assert_allclose(alone(queries[[index]])[0], together[index], atol=2e-3)
 
 
-def test_an_answer_does_not_depend_on_the_other_queries(method, episodes, bank, base):
-    fewer = Episodes(episodes.support, episodes.queries[..., :1])
-    np.testing.assert_allclose(
-        scores(method, fewer, bank, base), scores(method, episodes, bank, base)[:, ::4], atol=1e-4
-    )
+def test_only_a_transductive_answer_depends_on_the_other_queries(method, episodes, bank, base):
+    fewer = Episodes(episodes.support, episodes.queries[:, ::4], episodes.answers[:, ::4])
+    apart, together = (scores(method, each, bank, base) for each in (fewer, episodes))
+    assert np.allclose(apart, together[:, ::4], atol=1e-4) != method.transductive
+
+
+@pytest.mark.parametrize("name", ["softmax", "cosmax", "arcmax", "metric-softmax"])
+@pytest.mark.parametrize("dense", [False, True])
+def test_a_head_learns_from_a_random_start(name, dense, episodes, bank):
+    method = parse_method(f"{name}:start=random,dense={dense}")
+    assert episodes.accuracy(scores(method, episodes, bank, None)).mean() > 0.85
 
 
 def test_padding_counts_for_nothing(method, episodes, bank, base):
     support = support_for(method, episodes[:1], bank, base)
-    targets = support.targets.copy()
+    targets, queries = support.targets.copy(), bank.features(episodes.queries[:1])
     targets[:, -1] = 0
     shorter = replace(support, features=support.features[:, :, :-1], targets=targets[:, :-1])
     np.testing.assert_allclose(
-        method.fit(replace(support, targets=targets)).head.weight,
-        method.fit(shorter).head.weight,
+        method.fit(replace(support, targets=targets)).head(queries),
+        method.fit(shorter).head(queries),
         atol=2e-3,
     )
 
@@ -122,7 +142,11 @@ def test_its_text_parses_back(method):
 def test_saved_and_exported_models_give_the_same_answers(
     method, photos, new_photos, data, backbone, tmp_path
 ):
-    base = data if isinstance(method, TuningMethod) else None
+    if method.transductive or not method.deployable:
+        with pytest.raises(handful.HandfulError, match="makes no model"):
+            handful.fit(photos, method=method, backbone=backbone)
+        return
+    base = data if isinstance(method, TuningMethod) and method.base != "none" else None
     model = handful.fit(photos, method=method, backbone=backbone, base=base)
     handful.save(model, tmp_path / "model")
     answers = model.predict(new_photos)

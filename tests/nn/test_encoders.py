@@ -1,4 +1,5 @@
 from collections import Counter
+from copy import deepcopy
 
 import numpy as np
 import onnx
@@ -45,6 +46,46 @@ def test_any_split_and_a_saved_copy_give_the_same_features(name, size, dimension
         np.testing.assert_allclose(encoder.tail(depth).embed(activations), features, atol=1e-5)
     write_encoder(encoder, tmp_path)
     np.testing.assert_allclose(load_encoder(tmp_path).embed(pixels(size)), features, atol=1e-5)
+
+
+SMALL = {"depth": 4, "embed_dim": 48, "num_heads": 3}
+
+
+@pytest.mark.parametrize(
+    ("name", "changes", "blocks"),
+    [
+        ("vit_tiny_patch16_224", SMALL, 5),
+        ("vit_small_patch14_reg4_dinov2", SMALL | {"img_size": 196}, 5),
+        ("vit_base_patch16_siglip_224", SMALL, 5),
+        ("vit_small_patch16_dinov3", SMALL | {"img_size": 224}, 5),
+        ("deit_tiny_distilled_patch16_224", SMALL, 5),
+        ("beit3_base_patch16_224", SMALL, 5),
+        ("eva_large_patch14_196", SMALL, 5),
+        ("eva02_tiny_patch14_224", SMALL | {"img_size": 196}, 5),
+        ("vit_tiny_r_s16_p8_224", SMALL, 1),
+        ("beit_base_patch16_224", SMALL, 1),
+        ("test_convnext", {}, 1),
+        ("test_efficientnet", {}, 1),
+    ],
+)
+def test_features_begin_with_the_pooled_output_of_timm(name, changes, blocks):
+    torch.manual_seed(0)
+    model = timm.create_model(name, num_classes=0, **changes).eval().requires_grad_(False)
+    for parameter in model.parameters():  # so that no norm or layer scale can be skipped unseen
+        parameter += 0.1 * torch.randn_like(parameter)
+    encoder = as_encoder(deepcopy(model), name, None).eval()
+    encoder.tolerates_rounding = False
+    images = torch.tensor(pixels(encoder.size))
+    expected = model(encoder.blocks[0][0](images)).numpy()
+    found = encoder(images).detach().numpy()[:, : expected.shape[1]]
+    np.testing.assert_allclose(unit(found), unit(expected), atol=1e-4)
+    assert len(encoder.blocks) == blocks and encoder.size >= 160
+
+
+def test_a_format_1_run_of_a_transformer_is_built_as_it_was(tmp_path):
+    stored = new_encoder("deit_tiny_distilled_patch16_224", 224, format=1).eval()
+    write_encoder(stored, tmp_path)
+    assert len(stored.blocks) == 1 and load_encoder(tmp_path).fingerprint() == stored.fingerprint()
 
 
 def test_chunks_do_not_change_training_statistics(monkeypatch):

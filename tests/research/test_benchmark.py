@@ -1,3 +1,4 @@
+import csv
 import json
 import shutil
 from dataclasses import replace
@@ -12,6 +13,7 @@ from handful.benchmark import journal, runner
 from handful.benchmark.bank import FeatureBank
 from handful.benchmark.episodes import draw_episodes
 from handful.benchmark.statistics import mean_and_ci95
+from handful.data.labelled import LabelledPhotos
 from handful.data.splits import read_split
 from handful.heads import Head
 from handful.methods.prototypes import Prototypes
@@ -30,12 +32,56 @@ def novel(data):
 @given(ways=st.integers(2, 5), shots=st.integers(1, 6), seed=st.integers(0, 99))
 def test_episodes_are_disjoint_pure_and_stable(novel, ways, shots, seed):
     episodes = draw_episodes(novel, 4, ways=ways, shots=shots, queries=6, seed=seed)
-    for rows in np.concatenate([episodes.support, episodes.queries], axis=2):
-        assert len(np.unique(rows)) == rows.size
-        assert len(np.unique(novel.labels[rows])) == ways
-        assert (novel.labels[rows] == novel.labels[rows[:, :1]]).all()
+    for support, queries, answers in zip(*vars(episodes).values(), strict=True):
+        assert len({*support.ravel(), *queries}) == ways * (shots + 6)
+        classes = novel.labels[support[:, 0]]
+        assert len(set(classes)) == ways and (classes == novel.labels[support].T).all()
+        assert (novel.labels[queries] == classes[answers]).all()
+    assert (np.diff(episodes.answers) < 0).any()
     longer = draw_episodes(novel, 9, ways=ways, shots=1, queries=6, seed=seed)
     assert (longer.queries[:4] == episodes.queries).all()
+
+
+def test_unequal_query_counts_are_dirichlet_and_keep_the_support():
+    labels = np.repeat(list("abcde"), 90).tolist()
+    photos = LabelledPhotos.from_lists(
+        [np.array([[(*divmod(n, 256), 0)]], "u1") for n in range(450)], labels
+    )
+    drawing = {"ways": 5, "shots": 5, "queries": 15, "seed": 0}
+    equal = draw_episodes(photos, 400, **drawing)
+    unequal = draw_episodes(photos, 400, dirichlet=2, **drawing)
+    assert (unequal.support == equal.support).all()
+    for support, queries, answers in zip(*vars(unequal).values(), strict=True):
+        assert len({*support.ravel(), *queries}) == 100
+        assert (photos.labels[queries] == photos.labels[support[answers, 0]]).all()
+    shares = (unequal.answers[..., None] == range(5)).mean(axis=1)
+    assert shares.var() == pytest.approx(0.2 * 0.8 / (5 * 2 + 1), rel=0.1)
+
+
+def test_a_short_trial_embeds_only_its_own_photos(data, backbone, tmp_path, monkeypatch):
+    monkeypatch.setenv("HANDFUL_CACHE", str(tmp_path))
+    protocol = runner.Protocol(episodes=2, ways=2, shots=(1,), queries=2)
+    runner.benchmark(data, backbone, ["prototypes"], protocol)
+    assert 6 <= len(list(tmp_path.glob("features/*"))) <= 12
+
+
+@pytest.mark.parametrize(
+    ("format", "sign"),
+    [("text", "95% intervals"), ("markdown", "|:--"), ("latex", r"Accuracy, \%")],
+)
+def test_every_table_marks_the_transductive(cli, data, backbone, format, sign):
+    methods = ["--method", "protonet", "--method", "tim", "--format", format]
+    _, out, _ = cli("benchmark", data, "--backbone", backbone, *SMALL, *methods)
+    assert sign in out and "tim (transductive)" in out and out.count("transductive") == 1
+
+
+def test_csv_has_numbers_that_a_spreadsheet_can_add(cli, data, backbone):
+    methods = ["--method", "protonet", "--method", "tim:steps=3,scale=5", "--format", "csv"]
+    _, out, _ = cli("benchmark", data, "--backbone", backbone, *SMALL, *methods)
+    first, second = csv.DictReader(out.splitlines())
+    assert (first["transductive"], second["transductive"]) == ("False", "True")
+    gain = float(second["accuracy"]) - float(first["accuracy"])
+    assert float(second["gain"]) == pytest.approx(gain, abs=1e-3)
 
 
 def test_the_interval_is_students():
@@ -67,11 +113,6 @@ def test_json_has_a_row_per_method_and_shot_count(cli, data, backbone):
     assert rows[3]["seconds_per_episode"] > 0
 
 
-def test_the_table(cli, data, backbone):
-    _, out, _ = cli("benchmark", data, "--backbone", backbone, *SMALL)
-    assert "prototypes" in out and "6 episodes, 95% intervals" in out
-
-
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
@@ -80,6 +121,9 @@ def test_the_table(cli, data, backbone):
             ["--shots", 5],
             "class 'kind09' has 12 distinct photos, but 5 shots and 15 queries need 20",
         ),
+        ([*SMALL, "--dirichlet", 0.1], "these unequal query counts need"),
+        ([*SMALL, "--method", "relationnet"], "needs a run of `handful pretrain --loss relation`"),
+        ([*SMALL, "--plugin", "absent.py"], "the plugin absent.py is not a Python file"),
         (["--episodes", 1], "episodes is 1"),
         ([*SMALL, "--split", "train", "--method", "no-alignment"], "overlap with the base"),
     ],

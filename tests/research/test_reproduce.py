@@ -125,7 +125,7 @@ def test_left_out_classes_reach_neither_training_nor_alignment(data_sets, output
         runner.Runner(data_sets, output, quick=True),
     )
     (table,), training = experiment.tables, experiment.runs["arcmax-no-birds"]
-    run = place.train("arcmax-no-birds", training)
+    run = place.train("arcmax-no-birds", {"arcmax-no-birds": training})
     testbed = place.testbed(table, table.rows[-1], training, run)
     assert (
         testbed.base_photos.classes == list(testbed.bank.encoder.trained_on) == ["kind00", "kind01"]
@@ -135,7 +135,7 @@ def test_left_out_classes_reach_neither_training_nor_alignment(data_sets, output
 def test_published_takes_the_papers_recipe_and_size():
     training = read_experiment("alignment-losses").runs["cosmax"]
     wanted = RECIPES["associative-alignment"].replace(loss="cosmax", backbone="resnet18", size=224)
-    assert training.recipe_for("resnet18", published=True) == wanted
+    assert training.recipe_for("resnet18", None, published=True) == wanted
 
 
 def test_the_list_has_every_experiment_with_its_cost(cli):
@@ -151,7 +151,7 @@ def test_the_list_has_every_experiment_with_its_cost(cli):
         ("episodes = 4", "episode = 4", "episode: extra inputs"),
         ("shots = [1]", "shots = [1, 5]", "a published figure for each shot count"),
         ("shots = [1]", "shots = [9]", "9 shots and 15 queries need 24"),
-        ('"cosmax"', '"cosmix"', "loss is cosmix"),
+        ('"cosmax"', '"cosmix"', "unknown loss 'cosmix'"),
         ('"Mine"', "Mine", "is not TOML"),
         ('data = "cub"\nshots', 'data = "birds"\nshots', "one folder called birds"),
         ('"TAT"', '"Centroids"', "the same label"),

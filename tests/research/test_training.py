@@ -1,7 +1,6 @@
 import json
 import subprocess
 import sys
-from typing import get_args
 
 import pytest
 import torch
@@ -9,13 +8,16 @@ import torch
 from handful import HandfulError
 from handful.benchmark.runner import Protocol, benchmark
 from handful.data.splits import read_split
+from handful.nn.devices import on_device
 from handful.nn.encoders.loading import load_encoder
 from handful.storage import sole_writer
 from handful.training import loop
+from handful.training.aids import Teacher
 from handful.training.loop import pretrain
+from handful.training.objective import LOSSES
 from handful.training.optimizers import orthogonalise
 from handful.training.pixels import cached_pixels
-from handful.training.recipes import RECIPES, Loss, Recipe
+from handful.training.recipes import RECIPES, Recipe
 from handful.training.run import Epoch, Run
 from handful.training.validation import Validation, should_stop
 
@@ -23,7 +25,7 @@ TINY = {"size": 32, "epochs": 3, "batch_size": 24, "val_episodes": 10}
 OPTIONS = [text for key, value in TINY.items() for text in (f"--{key.replace('_', '-')}", value)]
 
 
-@pytest.mark.parametrize("loss", get_args(Loss))
+@pytest.mark.parametrize("loss", list(LOSSES))
 def test_every_loss_falls(data, tmp_path, loss):
     run = pretrain(data, tmp_path, Recipe(**TINY, loss=loss, scale=2).replace(epochs=4))
     assert run.epochs[-1].loss < 0.9 * run.epochs[0].loss
@@ -155,3 +157,32 @@ def test_one_process_runs_alone_inside_a_larger_slurm_job(monkeypatch):
     for name, value in job.items():
         monkeypatch.setenv(name, value)
     assert loop.launch().world_size == 1
+
+
+@pytest.mark.parametrize("aid", [{"mixup": 1}, {"rotation": 1}])
+def test_an_aid_changes_what_is_learnt(data, tmp_path, aid):
+    plain = pretrain(data, tmp_path / "plain", Recipe(**TINY))
+    aided = pretrain(data, tmp_path / "aided", Recipe(**TINY, **aid))
+    assert aided.epochs[-1].loss < aided.epochs[0].loss != plain.epochs[0].loss
+
+
+def test_a_student_grows_like_its_teacher_who_may_know_no_other_class(data, tmp_path):
+    recipe = Recipe(**TINY, teacher=str(tmp_path / "teacher"), distillation=20)
+    pretrain(data, recipe.teacher, Recipe(**TINY, seed=1), val=data / "test")
+    pretrain(data, tmp_path / "student", recipe)
+    pretrain(data, tmp_path / "alone", Recipe(**TINY))
+    photos = read_split(data, "train")
+    teacher, pixels = Teacher(tmp_path / "teacher", photos), on_device(cached_pixels(photos, 32))
+    student, alone = (load_encoder(tmp_path / name) for name in ("student", "alone"))
+    assert teacher.loss(student(pixels), pixels) < teacher.loss(alone(pixels), pixels)
+    assert "kind09" in student.validated_on
+    with pytest.raises(HandfulError, match="more than the base classes: kind00"):
+        pretrain(data, tmp_path / "leaky", recipe, without=["kind00"])
+
+
+def test_a_run_keeps_the_comparator_that_relationnet_needs(data, tmp_path):
+    pretrain(
+        data, tmp_path, Recipe(**TINY, loss="relation").replace(batch_size=40, epochs=30, window=0)
+    )
+    (result,) = benchmark(data, tmp_path, ["relationnet"], Protocol(queries=3, episodes=9))
+    assert result.accuracy > 40

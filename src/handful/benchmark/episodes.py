@@ -14,21 +14,19 @@ class Episodes:
     support: Indices
     """[E, ways, shots] rows of the photos."""
     queries: Indices
-    """[E, ways, queries]"""
+    """[E, Q], shuffled, so that a query's place does not give its class away."""
+    answers: Indices
+    """[E, Q]"""
 
     def __len__(self) -> int:
         return len(self.support)
 
     def __getitem__(self, which: slice) -> "Episodes":
-        return Episodes(self.support[which], self.queries[which])
+        return Episodes(self.support[which], self.queries[which], self.answers[which])
 
     @property
     def support_rows(self) -> Indices:
         return self.support.reshape(len(self), -1)
-
-    @property
-    def query_rows(self) -> Indices:
-        return self.queries.reshape(len(self), -1)
 
     def targets(self) -> Floats:
         """The support's one-hot labels [E, S, N]."""
@@ -37,21 +35,41 @@ class Episodes:
 
     def accuracy(self, scores: Floats) -> Floats:
         """The share of each episode's queries that scores [E, Q, N] get right."""
-        guesses = scores.argmax(axis=-1).reshape(self.queries.shape)
-        return (guesses == np.arange(guesses.shape[1])[:, None]).mean(axis=(1, 2))
+        return (scores.argmax(axis=-1) == self.answers).mean(axis=1)
 
 
 def draw_episodes(
-    photos: LabelledPhotos, count: int, *, ways: int, shots: int, queries: int, seed: int
+    photos: LabelledPhotos,
+    count: int,
+    *,
+    ways: int,
+    shots: int,
+    queries: int,
+    seed: int,
+    dirichlet: float | None = None,
 ) -> Episodes:
-    """Draw `count` episodes. Asking for more adds episodes and changes none."""
+    """Draw `count` episodes. Asking for more adds episodes and changes none.
+
+    With `dirichlet`, the classes share the queries unequally (Veilleux et al., 2021).
+    """
     require_enough(photos, ways, shots + queries, f"{shots} shots and {queries} queries")
-    drawn = np.empty((count, ways, queries + shots), dtype=np.intp)
+    drawn = []
     for index in range(count):
         rng = np.random.default_rng([seed, index])
-        for way, label in enumerate(rng.permutation(len(photos.classes))[:ways]):
-            drawn[index, way] = rng.permutation(photos.rows[label])[: queries + shots]
-    return Episodes(support=drawn[..., queries:], queries=drawn[..., :queries])
+        labels = rng.permutation(len(photos.classes))[:ways]
+        members = [rng.permutation(photos.rows[label]) for label in labels]
+        counts = np.full(ways, queries)
+        if dirichlet:
+            ends = (rng.dirichlet([dirichlet] * ways).cumsum() * ways * queries).round()
+            counts = np.diff(ends, prepend=0).astype(np.intp)
+            require_enough(photos, ways, shots + counts.max(), "these unequal query counts")
+        support = [rows[queries : queries + shots] for rows in members]
+        # A class with more than its share takes them from the end, clear of the support.
+        rest = [np.concatenate([rows[:queries], rows[queries:][::-1]]) for rows in members]
+        asked = np.concatenate([rows[:share] for rows, share in zip(rest, counts, strict=True)])
+        order = rng.permutation(len(asked))
+        drawn.append((support, asked[order], np.repeat(range(ways), counts)[order]))
+    return Episodes(*map(np.array, zip(*drawn, strict=True)))
 
 
 def require_enough(photos: LabelledPhotos, ways: int, per_class: int, purpose: str) -> None:

@@ -1,6 +1,8 @@
 """Which episodes a benchmark draws."""
 
-from pydantic import Field, NonNegativeInt, PositiveInt
+from typing import Any
+
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from handful.benchmark.episodes import Episodes, draw_episodes
 from handful.data.labelled import LabelledPhotos
@@ -21,6 +23,8 @@ class Protocol(Settings):
     """Classes per episode."""
     queries: PositiveInt = 15
     """Query photos per class."""
+    dirichlet: PositiveFloat | None = None
+    """Share the queries unequally between classes, by a Dirichlet distribution. 2 is usual."""
     split: Split = "test"
     """Where the novel classes come from. Choose settings on val."""
     seed: NonNegativeInt = 0
@@ -31,6 +35,8 @@ class Protocol(Settings):
     """Megabytes that a batch of episodes may take."""
 
     def draw(self, photos: LabelledPhotos, shots: int, count: int) -> Episodes:
-        return draw_episodes(
-            photos, count, ways=self.ways, shots=shots, queries=self.queries, seed=self.seed
-        )
+        return draw_episodes(photos, count, shots=shots, **self.drawing)
+
+    @property
+    def drawing(self) -> dict[str, Any]:
+        return self.model_dump(include={"ways", "queries", "dirichlet", "seed"})

@@ -99,7 +99,7 @@ class Testbed:
     def key(self, method: Method, shots: int) -> str:
         """Changes with anything that changes the result of an episode."""
         base = self.base_for(method)
-        drawing = self.protocol.ways, self.protocol.queries, self.protocol.seed, shots
+        drawing = self.protocol.drawing, shots
         inputs = (
             self.bank.embedder.fingerprint,
             self.novel.fingerprint,
@@ -121,7 +121,21 @@ def benchmark(
     protocol: Protocol | None = None,
     base: str | Path | None = None,
 ) -> list[Result]:
-    """Compare methods on the novel classes of `data`. Gains are paired against the first."""
+    """Compare methods on the same seeded episodes. Calling it again resumes.
+
+    Args:
+        data: Holds train/, val/ and test/ folders of class folders, or class folders to split.
+        backbone: A run from `pretrain`, or a timm model's name.
+        methods: Each a `Method`, or a name with any settings, as in `tat:steps=40`.
+        protocol: Which episodes to draw: by default 600 of 5 ways, 5 shots and 15 queries.
+        base: Base classes for the methods that use any. Alignment takes train/ without it.
+
+    Returns:
+        A result for each shot count and method. Gains are paired against the first method.
+
+    Raises:
+        HandfulError: The novel classes overlap with the base classes, or have too few photos.
+    """
     protocol = protocol or Protocol()
     chosen = [parse_method(method) if isinstance(method, str) else method for method in methods]
     if base and all(method.base == "none" for method in chosen):

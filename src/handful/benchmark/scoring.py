@@ -9,6 +9,7 @@ import numpy as np
 from handful.benchmark.bank import FeatureBank
 from handful.benchmark.episodes import Episodes
 from handful.benchmark.protocol import MEMORY_BUDGET
+from handful.errors import HandfulError
 from handful.heads import Floats
 from handful.nn.activations import SupportImages
 from handful.task import Base, Method, Support, TuningMethod
@@ -38,7 +39,7 @@ def score_in_batches(
         base.features()
     size = 1
     if not isinstance(method, TuningMethod):
-        bank.fetch(episodes.query_rows, method.support_views[:1])
+        bank.fetch(episodes.queries, method.support_views[:1])
         dimensions = bank.features(episodes.support_rows[0]).shape[1]
         floats = method.floats_per_episode(episodes.support[0].size, dimensions)
         size = max(1, memory // (4 * (floats + episodes.queries[0].size * dimensions)))
@@ -46,10 +47,12 @@ def score_in_batches(
         batch, start = episodes[first : first + size], clock()
         fitted = method.fit(support_for(method, batch, bank, base))
         if fitted.tails:
-            queries = bank.activations.features(fitted.tails[0], batch.query_rows[0])[None]
+            queries = bank.activations.features(fitted.tails[0], batch.queries[0])[None]
         else:
-            queries = bank.features(batch.query_rows)
-        yield Scored(batch, fitted.head(queries), clock() - start)
+            queries = bank.features(batch.queries)
+        if np.isnan(scores := fitted.head(queries)).any():
+            raise HandfulError(f"{method.name} diverged; try a lower learning-rate")
+        yield Scored(batch, scores, clock() - start)
 
 
 def support_for(

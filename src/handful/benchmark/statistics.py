@@ -8,6 +8,7 @@ import numpy.typing as npt
 from scipy.special import stdtrit
 
 from handful.heads import Floats
+from handful.task import Method
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,8 @@ class Result:
     """Over the first method, on the same episodes."""
     gain_ci95: float
     seconds_per_episode: float
+    transductive: bool = False
+    """Whether the method saw the episode's queries together, without their labels."""
 
     @property
     def accuracy_text(self) -> str:
@@ -34,7 +37,7 @@ class Result:
 
 
 def paired(
-    methods: Sequence[object], shots: int, scored: Sequence[tuple[Floats, float]]
+    methods: Sequence[Method], shots: int, scored: Sequence[tuple[Floats, float]]
 ) -> list[Result]:
     """Rows from each method's accuracies on the same episodes, and its seconds per episode."""
     first = scored[0][0]
@@ -46,6 +49,7 @@ def paired(
             *mean_and_ci95(accuracy),
             *mean_and_ci95(accuracy - first),
             seconds,
+            method.transductive,
         )
         for method, (accuracy, seconds) in zip(methods, scored, strict=True)
     ]

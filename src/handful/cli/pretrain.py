@@ -4,7 +4,7 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from handful.cli.options import Output
+from handful.cli.options import NO_SETUP, Output, Setup
 from handful.training.recipes import RECIPES, Recipe, RecipeName
 
 
@@ -16,6 +16,7 @@ def pretrain(
     val: Path | None = None,
     recipe: RecipeName = "fast",
     changes: Annotated[Recipe | None, Parameter(name="*", group="Changes to the recipe")] = None,
+    setup: Setup = NO_SETUP,
 ) -> None:
     """Train a backbone on base classes. Repeat a killed command to resume it.
 
@@ -27,6 +28,7 @@ def pretrain(
     """
     from handful.training import loop
 
+    setup.apply()
     given = changes.model_dump(exclude_unset=True) if changes else {}
     run = loop.pretrain(data, output, RECIPES[recipe].replace(**given), val)
     if os.environ.get("RANK", "0") == "0":

@@ -3,7 +3,7 @@ from typing import Annotated
 
 from cyclopts import Parameter, validators
 
-from handful.cli.options import Flag, Output
+from handful.cli.options import NO_SETUP, Flag, Output, Setup
 from handful.errors import HandfulError
 from handful.experiments.definition import built_in, read_experiment
 
@@ -13,11 +13,13 @@ def reproduce(
     data: Path | None = None,
     output: Output = Path("reproduced"),
     backbone: str = "conv4",
+    size: Annotated[int | None, Parameter(validator=validators.Number(gte=16))] = None,
     weights: Annotated[Path | None, Parameter(validator=validators.Path(exists=True))] = None,
     episodes: Annotated[int | None, Parameter(validator=validators.Number(gte=2))] = None,
     published: Flag = False,
     quick: Flag = False,
     list: Flag = False,
+    setup: Setup = NO_SETUP,
 ) -> None:
     """Run the papers' experiments, or your own. Repeat a killed command to resume it.
 
@@ -26,12 +28,14 @@ def reproduce(
         data: Holds the data sets: mini-imagenet/ and cub/, as `handful prepare` writes them.
         output: The folder for results, trained runs and finished episodes.
         backbone: conv4, resnet10, resnet12, resnet18 or a timm architecture.
+        size: The side of its input, in pixels. As in the papers, 84 for Conv-4 and 224 for ResNets.
         weights: A folder of finished runs to use without training, such as benchmarks/weights.
         episodes: Run this many episodes for every row.
         published: Use the papers' own recipes and schedules, which need a GPU and days.
         quick: A trial run, on tiny pictures and two episodes. Its figures mean nothing.
         list: Show the experiments and their rough cost.
     """
+    setup.apply()
     if list:
         for name in built_in():
             experiment = read_experiment(name)
@@ -52,6 +56,7 @@ def reproduce(
         data,
         output,
         backbone=backbone,
+        size=size,
         weights=weights,
         published=published,
         quick=quick,
@@ -61,5 +66,5 @@ def reproduce(
         runner.require_data(experiment)
     for name, experiment in experiments.items():
         findings, files = run_experiment(experiment, name, runner)
-        parts = [f"## {experiment.title}", findings.markdown(), experiment.note.strip()]
-        print(*filter(None, parts), f"Wrote {' and '.join(map(str, files))}\n", sep="\n\n")
+        parts = [f"## {experiment.title}", findings.tables("markdown"), experiment.note.strip()]
+        print(*filter(None, parts), f"Wrote {', '.join(map(str, files))}\n", sep="\n\n")

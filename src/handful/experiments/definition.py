@@ -4,16 +4,32 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PositiveFloat,
+    PositiveInt,
+    ValidationError,
+    model_validator,
+)
 
 from handful.errors import HandfulError, some
 from handful.methods import parse_method
+from handful.nn.encoders.convnets import NETWORKS
+from handful.registry import load_plugins
+from handful.training.objective import LOSSES
 from handful.training.recipes import RECIPES, Recipe, RecipeName
 
 PAPERS = Path(__file__).with_name("papers")
 SHARED_RUNS = Path(__file__).with_name("runs.toml")
 
 FolderName = Annotated[str, Field(pattern=r"^\w[\w.-]*$")]
+
+
+def usual_size(backbone: str) -> int:
+    """As in the papers."""
+    return 224 if backbone.startswith("resnet") or backbone not in NETWORKS else 84
 
 
 class Entry(BaseModel):
@@ -28,6 +44,10 @@ class Training(Entry):
     """Base classes that neither training nor alignment may see."""
     recipe: dict[str, Any] = {}
     """Changes to the default recipe."""
+    backbone: str | None = None
+    """In place of `--backbone`."""
+    teacher: FolderName | None = None
+    """Another run, to distil."""
     paper: RecipeName | None = None
     """The recipe that `--published` takes instead."""
 
@@ -36,15 +56,17 @@ class Training(Entry):
         if dashed := [key for key in self.recipe if "-" in key]:
             raise HandfulError(f"write {some(dashed)} with underscores")
         if "backbone" in self.recipe:
-            raise HandfulError("the backbone is chosen with --backbone")
-        Recipe(**self.recipe)
+            raise HandfulError("write `backbone` beside the recipe, or choose it with --backbone")
+        if "teacher" in self.recipe:
+            raise HandfulError("write `teacher` beside the recipe, as the name of another run")
+        LOSSES[Recipe(**self.recipe).loss]
         return self
 
-    def recipe_for(self, backbone: str, *, published: bool) -> Recipe:
+    def recipe_for(self, backbone: str, size: int | None, *, published: bool) -> Recipe:
         recipe = Recipe(**self.recipe)
         if published and self.paper:
             recipe = RECIPES[self.paper].replace(loss=recipe.loss)
-        size = self.recipe.get("size", 84 if backbone == "conv4" else 224)
+        size = self.recipe.get("size", size or usual_size(backbone))
         return recipe.replace(backbone=backbone, size=size)
 
 
@@ -71,6 +93,8 @@ class Table(Entry):
     shots: tuple[PositiveInt, ...] = Field(default=(1, 5), min_length=1)
     episodes: int = Field(default=600, ge=2, le=100_000)
     split: Literal["val", "test"] = "test"
+    queries: PositiveInt = 15
+    dirichlet: PositiveFloat | None = None
     steps: tuple[Annotated[int, Field(ge=0)], ...] = ()
     """Run every row for each of these numbers of steps."""
     rows: tuple[Row, ...] = Field(min_length=1)
@@ -98,11 +122,16 @@ class Experiment(Entry):
     backbones: tuple[str, ...] = ()
     """Those that the paper ran it on."""
     show: Literal["table", "steps", "epochs", "related", "embedding"] = "table"
+    plugins: tuple[str, ...] = ()
+    """Python files, from this file's folder, that register what its rows and runs name."""
     runs: dict[FolderName, Training] = {}
     tables: tuple[Table, ...] = Field(min_length=1)
 
     @model_validator(mode="after")
     def _check(self) -> Self:
+        for name, run in self.runs.items():
+            if run.teacher and (run.teacher not in self.runs or self.runs[run.teacher].teacher):
+                raise HandfulError(f"the teacher of '{name}' must be a run that has none itself")
         for table in self.tables:
             if bool(table.steps) != (self.show == "steps"):
                 raise HandfulError("a table has `steps` if, and only if, `show` is 'steps'")
@@ -131,6 +160,8 @@ def read_experiment(name: str) -> Experiment:
     if not path.is_file():
         raise HandfulError(f"'{name}' is neither a file nor an experiment ({some(built_in(), 20)})")
     content = _read_toml(path)
+    if isinstance(plugins := content.get("plugins"), list):
+        load_plugins(path.parent / str(each) for each in plugins)
     if isinstance(own := content.get("runs", {}), dict):
         content["runs"] = _read_toml(SHARED_RUNS) | own
     try:

@@ -7,6 +7,7 @@ import matplotlib
 
 from handful.benchmark.runner import Testbed
 from handful.benchmark.statistics import paired
+from handful.benchmark.tables import Format
 from handful.experiments import pictures
 from handful.experiments.definition import Experiment, Row, Table
 from handful.experiments.results import Cell, Findings, RunSummary, Section
@@ -17,6 +18,8 @@ from handful.training.run import Run
 
 log = logging.getLogger(__name__)
 
+SUFFIXES: dict[Format, str] = {"markdown": ".md", "latex": ".tex", "csv": ".csv"}
+
 
 @matplotlib.rc_context({"text.parse_math": False})  # labels are text, dollar signs and all
 def run_experiment(
@@ -24,7 +27,7 @@ def run_experiment(
 ) -> tuple[Findings, list[Path]]:
     """Returns what was found, and the files that say so."""
     counted = [f"{runner.episodes}-episodes"] if runner.episodes else []
-    stem = runner.file_name(name, runner.backbone, *counted)
+    stem = runner.file_name(name, runner.network(), *counted)
     files = [runner.output / f"{stem}.json"]
     require_writable(files[0], "an earlier result", lambda start: b'"experiment":' in start[:20])
     trained = _Trained(experiment, runner)
@@ -51,7 +54,7 @@ def run_experiment(
 
     findings = Findings(
         experiment=experiment.title,
-        backbone=runner.backbone,
+        backbone=runner.network(),
         published_schedules=runner.published,
         quick=runner.quick,
         hardware=describe_hardware(),
@@ -59,6 +62,10 @@ def run_experiment(
         sections=sections,
     )
     write_atomically(files[0], findings.model_dump_json(indent=1).encode() + b"\n")
+    if any(section.cells for section in sections):
+        for format, suffix in SUFFIXES.items():
+            files.append(runner.output / f"{stem}{suffix}")
+            write_atomically(files[-1], findings.tables(format).encode() + b"\n")
     if experiment.show != "table":
         files.append(runner.output / f"{stem}.png")
         with replacing(files[-1]) as scratch:
@@ -72,7 +79,7 @@ class _Trained:
     def __init__(self, experiment: Experiment, runner: Runner) -> None:
         self.trainings, self.runner = experiment.used_runs, runner
         self.runs: dict[str, tuple[Path, Run]] = {
-            name: runner.train(name, training) for name, training in self.trainings.items()
+            name: runner.train(name, experiment.runs) for name in self.trainings
         }
 
     def testbed(self, table: Table, row: Row) -> Testbed:

@@ -88,9 +88,11 @@ def embedding(panel: SubFigure, rows: Aligners, shots: int) -> dict[str, Any]:
     grid = panel.subplots(2, len(rows), squeeze=False).T
     for column, (label, (testbed, method)) in zip(grid, rows.items(), strict=True):
         episode, fitted, base = _first_episode(testbed, method, shots)
+        ways = range(episode.support.shape[1])
+        queries = [episode.queries[episode.answers == way] for way in ways]
         groups = {
             "related base": (base, [_sample(pool, RELATED_MAPPED) for pool in fitted.related[0]]),
-            "query": (testbed.bank, list(episode.queries[0])),
+            "query": (testbed.bank, queries),
             "support": (testbed.bank, list(episode.support[0])),
         }
         found[label] = {}

@@ -1,11 +1,11 @@
-"""What an experiment found, as JSON and as Markdown."""
+"""What an experiment found, as JSON and as tables."""
 
-from itertools import groupby
 from typing import Any
 
 from pydantic import BaseModel
 
 from handful.benchmark.statistics import Result
+from handful.benchmark.tables import Format, table
 
 
 class Cell(BaseModel):
@@ -42,36 +42,23 @@ class Findings(BaseModel):
     runs: dict[str, RunSummary]
     sections: list[Section]
 
-    def markdown(self) -> str:
-        parts = [
-            f"**{section.title}** (`{section.data}`, {self.backbone}, "
-            f"{section.cells[0].measured.episodes:,} episodes)\n\n{_table(section)}"
-            for section in self.sections
-            if section.cells
-        ]
-        return "\n\n".join(["A trial run, whose figures mean nothing."] * self.quick + parts)
+    def tables(self, format: Format, *, timed: bool = True) -> str:
+        sections = [section for section in self.sections if section.cells]
+        if format == "csv":
+            titles = [section.title for section in sections for _ in section.cells]
+            cells = [cell for section in sections for cell in section.cells]
+            return _table(cells, format, {"Table": titles}, timed)
+        parts = ["A trial run, whose figures mean nothing."] * self.quick
+        for section in sections:
+            episodes = section.cells[0].measured.episodes
+            about = f"({section.data}, {self.backbone}, {episodes:,} episodes)"
+            title = f"% {section.title}" if format == "latex" else f"**{section.title}**"
+            parts += [f"{title} {about}", _table(section.cells, format, {}, timed)]
+        return "\n\n".join(parts)
 
 
-def _table(section: Section) -> str:
-    any_published = any(cell.published for cell in section.cells)
-    header = ["", "Shots", "Published", "Measured", "Paired gain", "ms/episode"]
-    rows = [header, ["---", *["---:"] * (len(header) - 1)]]
-    for shots, cells in groupby(section.cells, lambda cell: cell.measured.shots):
-        for index, cell in enumerate(cells):
-            result = cell.measured
-            label = cell.label if cell.steps is None else f"{cell.label}, {cell.steps} steps"
-            rows.append(
-                [
-                    label.replace("|", r"\|"),
-                    str(shots),
-                    cell.published or "none",
-                    result.accuracy_text,
-                    result.gain_text if index else "",
-                    f"{1000 * result.seconds_per_episode:,.1f}",
-                ]
-            )
-    if not any_published:
-        rows = [row[:2] + row[3:] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    table = "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows)
-    return table if any_published else f"{table}\n\nNo figure is published for this backbone."
+def _table(cells: list[Cell], format: Format, extra: dict[str, list[str]], timed: bool) -> str:
+    if any(published := [cell.published for cell in cells]):
+        extra = extra | {"Published": published}
+    labels = [c.label if c.steps is None else f"{c.label}, {c.steps} steps" for c in cells]
+    return table([cell.measured for cell in cells], format, labels=labels, extra=extra, timed=timed)

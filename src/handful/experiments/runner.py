@@ -1,6 +1,7 @@
 """The data, backbones and finished episodes that experiments share."""
 
 import logging
+from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -11,7 +12,7 @@ from handful.benchmark.runner import Testbed
 from handful.data.folders import find_splits
 from handful.data.splits import read_split
 from handful.errors import HandfulError, some
-from handful.experiments.definition import Experiment, Row, Table, Training
+from handful.experiments.definition import Experiment, Row, Table, Training, usual_size
 from handful.heads import Floats
 from handful.methods import parse_method
 from handful.nn.encoders.loading import read_encoder
@@ -33,6 +34,7 @@ class Runner:
     output: Path
     _: KW_ONLY
     backbone: str = "conv4"
+    size: int | None = None
     weights: Path | None = None
     """Finished runs, which are used as they are."""
     published: bool = False
@@ -64,17 +66,27 @@ class Runner:
             for name in dict.fromkeys(row.run for row in table.rows):
                 self._testbed(table, experiment.runs[name], "").draw(max(table.shots), 1)
 
-    def train(self, name: str, training: Training) -> tuple[Path, Run]:
+    def network(self, backbone: str | None = None) -> str:
+        """A backbone's name in files, with its size where that is not the usual one."""
+        backbone = backbone or self.backbone
+        usual = self.size in (None, usual_size(backbone))
+        return backbone if usual else f"{backbone}-{self.size}px"
+
+    def train(self, name: str, trainings: Mapping[str, Training]) -> tuple[Path, Run]:
         """A finished run and its folder. Only what is missing is trained."""
-        data, folder_name = self.data_set(training.data), self.file_name(self.backbone, name)
-        recipe = training.recipe_for(self.backbone, published=self.published)
+        training = trainings[name]
+        backbone, data = training.backbone or self.backbone, self.data_set(training.data)
+        folder_name = self.file_name(self.network(backbone), name)
+        recipe = training.recipe_for(backbone, self.size, published=self.published)
         recipe = recipe.replace(**QUICK_RECIPE) if self.quick else recipe
         if self.weights and (folder := self.weights / folder_name).exists():
             log.info("Using the weights in %s", folder)
             classes = read_split(data, "train").without_classes(training.without).classes
-            return folder, _finished_run(folder, recipe, classes)
+            return folder, _finished_run(folder, recipe, classes, taught=bool(training.teacher))
         if self.weights:
             log.info("%s has no %s, so it is trained", self.weights, folder_name)
+        if training.teacher:
+            recipe = recipe.replace(teacher=str(self.train(training.teacher, trainings)[0]))
         folder = self.output / "runs" / folder_name
         log.info("Backbone: %s", folder)
         return folder, pretrain(data, folder, recipe, without=training.without)
@@ -104,7 +116,9 @@ class Runner:
     def _testbed(
         self, table: Table, training: Training, backbone: str | Path, average: bool = False
     ) -> Testbed:
-        protocol = Protocol(split=table.split, average=average)
+        protocol = Protocol(
+            average=average, **table.model_dump(include={"split", "queries", "dirichlet"})
+        )
         protocol = protocol.replace(queries=QUICK_COUNT) if self.quick else protocol
         novel, base = self.data_set(table.data), self.data_set(training.data)
         return _recent_testbed(novel, backbone, protocol, base, training.without)
@@ -114,10 +128,12 @@ class Runner:
 _recent_testbed = lru_cache(maxsize=2)(Testbed)
 
 
-def _finished_run(folder: Path, recipe: Recipe, classes: list[str]) -> Run:
+def _finished_run(folder: Path, recipe: Recipe, classes: list[str], *, taught: bool) -> Run:
     """The run in a folder, if it is the one that the experiment describes."""
     run = Run.read(folder)
-    changed = [key for key, value in recipe if run.settings.get(key) != value]
+    found = run.settings | {"teacher": bool(run.settings["teacher"])}
+    wanted = dict(recipe) | {"teacher": taught}
+    changed = [key for key, value in wanted.items() if found[key] != value]
     if run.settings.get("start"):
         changed.append("start")
     if sorted(read_encoder(folder).trained_on) != classes:

@@ -31,7 +31,7 @@ log = logging.getLogger(__name__)
 
 Backbones: TypeAlias = str | Path | Sequence[str | Path]
 
-CONVERSION = 3  # raise it whenever the same backbone would convert to a different graph
+CONVERSION = 4  # raise it whenever the same backbone would convert to a different graph
 
 
 def listed(backbones: Backbones) -> Sequence[str | Path]:

@@ -77,6 +77,8 @@ def fit(
 def _checked(method: str | Method | None, base: object) -> Method:
     method = method or Details()
     method = parse_method(method) if isinstance(method, str) else method
+    if method.transductive or not method.deployable:
+        raise HandfulError(f"{method.name} makes no model; compare it with `handful benchmark`")
     if method.base == "required" and base is None:
         raise HandfulError(f"{method.name} needs base classes; give their folder with --base")
     if method.base == "none" and base is not None:

@@ -7,6 +7,7 @@ from itertools import islice
 import numpy as np
 import numpy.typing as npt
 from PIL import Image
+from torch import Tensor
 
 from handful.data.augmentation import ORIGINAL, View
 from handful.data.images import Pixels, read_image, square
@@ -74,6 +75,10 @@ class SupportImages:
 
     def __init__(self, novel: Activations, rows: Indices, base: Activations | None = None) -> None:
         self._novel, self._rows, self._base = novel, rows, base
+
+    @property
+    def learnt(self) -> dict[str, Tensor]:
+        return self._novel.encoder.learnt
 
     def tail(self, depth: int) -> Encoder:
         return self._novel.encoder.tail(depth)

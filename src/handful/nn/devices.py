@@ -46,9 +46,13 @@ def in_best_layout(maps: Tensor) -> Tensor:
 
 
 def on_device(array: npt.ArrayLike) -> Tensor:
-    return torch.tensor(array, device=best_device())
+    tensor, device = torch.tensor(array), best_device()
+    if device.type == "cuda":  # from pinned memory, the copy does not wait for earlier work
+        return tensor.pin_memory().to(device, non_blocking=True)
+    return tensor.to(device)
 
 
+@cache
 def has_fast_bfloat16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)

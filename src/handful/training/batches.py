@@ -6,14 +6,12 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from handful.data.augmentation import Augmentation
+from handful.nn.devices import on_device
 
 
 def augment(pixels: Tensor, augmentation: Augmentation, rng: np.random.Generator) -> Tensor:
     """Random views [B, H, W, 3], as floats from 0 to 255, of a batch of the same shape."""
-    warps, colours = (
-        torch.from_numpy(matrices).to(pixels.device)
-        for matrices in augmentation.draw(rng, len(pixels))
-    )
+    warps, colours = map(on_device, augmentation.draw(rng, len(pixels)))
     planes = pixels.permute(0, 3, 1, 2).float()
     grid = F.affine_grid(warps, list(planes.shape), align_corners=False)
     warped = F.grid_sample(planes, grid, padding_mode="reflection", align_corners=False)

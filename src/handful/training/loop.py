@@ -20,14 +20,15 @@ from torch.optim.swa_utils import update_bn
 from handful.data.labelled import LabelledPhotos
 from handful.data.splits import apart_from, read_domain, read_split, refuse_overlap, sketch
 from handful.errors import HandfulError
-from handful.nn.devices import best_device
-from handful.nn.encoders.convnets import CONVNETS
+from handful.nn.devices import best_device, on_device
+from handful.nn.encoders.convnets import NETWORKS
 from handful.nn.encoders.encoder import Encoder
 from handful.nn.encoders.loading import new_encoder, read_encoder, write_encoder
 from handful.progress import progress_bar
 from handful.storage import sole_writer
+from handful.training.aids import Teacher
 from handful.training.batches import augment
-from handful.training.objective import Objective, draw_batches
+from handful.training.objective import LOSSES
 from handful.training.optimizers import make_optimizers
 from handful.training.pixels import cached_pixels
 from handful.training.recipes import Recipe
@@ -40,24 +41,40 @@ SETTLING_BATCHES = 12
 
 
 def pretrain(
-    data: Path, output: Path, recipe: Recipe, val: Path | None = None, without: Collection[str] = ()
+    data: str | Path,
+    output: str | Path,
+    recipe: Recipe,
+    val: str | Path | None = None,
+    without: Collection[str] = (),
 ) -> Run:
-    """Train on the base classes of `data`, less those named in `without`.
+    """Train a backbone on base classes. Calling it again resumes, to the same weights.
 
-    Calling it again resumes, to the same weights.
+    Args:
+        data: Holds train/ and val/ folders of class folders, or class folders to split.
+        output: The run's folder, which is then a backbone.
+        recipe: The network, the loss and the schedule.
+        val: Validate on these classes, such as another domain's.
+        without: Base classes to leave out.
+
+    Returns:
+        The run's record, with each epoch's loss and validation accuracy.
     """
+    data, output = Path(data), Path(output)
+    LOSSES[recipe.loss]  # a misspelt name need not wait for the photos
     start = read_encoder(Path(recipe.backbone)) if Path(recipe.backbone).is_dir() else None
     if start:
         recipe = recipe.replace(backbone=start.name, size=start.size)
-    if recipe.backbone not in CONVNETS:  # many timm models take one size
+    if recipe.backbone not in NETWORKS:  # many timm models take one size
         recipe = recipe.replace(small_share=0)
     train = read_domain(data, "train") if val else read_split(data, "train")
     train = train.without_classes(without)
-    held_out = apart_from(read_domain(val, "val") if val else read_split(data, "val"), train)
+    held_out = apart_from(read_domain(Path(val), "val") if val else read_split(data, "val"), train)
     fabric = launch()
+    teacher = Teacher(Path(recipe.teacher), train) if recipe.teacher else None
     with sole_writer(output) if fabric.is_global_zero else nullcontext():
         settings = dict(recipe) | {
             "start": start and start.fingerprint(),
+            "teacher": teacher.encoder.fingerprint() if teacher else "",
             "data": train.fingerprint,
             "val": held_out.fingerprint,
             "processes": fabric.world_size,
@@ -66,7 +83,9 @@ def pretrain(
         if run.finished:
             read_encoder(output)  # the weights may have been lost since
             return run
-        trainer = Trainer(fabric, train, recipe, start)
+        if (output / CHECKPOINT).exists():
+            start = read_encoder(output)  # it is built as its own format says
+        trainer = Trainer(fabric, train, recipe, start, teacher)
         return trainer.run(run, output, Validation(held_out, recipe))
 
 
@@ -87,18 +106,27 @@ def launch() -> Fabric:
 
 class Trainer:
     def __init__(
-        self, fabric: Fabric, photos: LabelledPhotos, recipe: Recipe, start: Encoder | None = None
+        self,
+        fabric: Fabric,
+        photos: LabelledPhotos,
+        recipe: Recipe,
+        start: Encoder | None = None,
+        teacher: Teacher | None = None,
     ) -> None:
         self.fabric, self.photos, self.recipe = fabric, photos, recipe
         self._pixels = cache(cached_pixels)  # mapping them checks every byte
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(recipe.seed)
             self.encoder = start or new_encoder(recipe.backbone, recipe.size)
-            self.objective = Objective(self.encoder, len(photos.classes), recipe)
+            self.objective = LOSSES[recipe.loss](self.encoder, len(photos.classes), recipe)
         self.encoder.trained_on = {**self.encoder.trained_on, **sketch(photos)}
+        if teacher:
+            self.objective.teacher = teacher
+            chose = teacher.encoder.validated_on
+            self.encoder.validated_on = {**self.encoder.validated_on, **chose}
         self.model = fabric.setup_module(self.objective)
         self.optimizers = make_optimizers(self.objective, recipe)
-        self.steps_per_epoch = len(draw_batches(photos, recipe, fabric.world_size, epoch=0))
+        self.steps_per_epoch = len(self.objective.draw_batches(photos, fabric.world_size, 0))
 
     def run(self, run: Run, folder: Path, validation: Validation) -> Run:
         recipe = self.recipe
@@ -128,9 +156,8 @@ class Trainer:
                 self.settle_statistics(size)
                 accuracy = self.validate(validation, size)
                 seconds = time.perf_counter() - start
-                run.epochs.append(
-                    Epoch(size=size, loss=fmean(losses), accuracy=accuracy, seconds=seconds)
-                )
+                mean = fmean(torch.stack(losses).tolist())
+                run.epochs.append(Epoch(size=size, loss=mean, accuracy=accuracy, seconds=seconds))
                 run.stopped_early = should_stop([each.accuracy for each in run.epochs], recipe)
                 run.finished = run.stopped_early or len(run.epochs) == recipe.epochs
                 self.save(run, folder)
@@ -142,7 +169,7 @@ class Trainer:
     def settle_statistics(self, size: int) -> None:
         """BatchNorm has tracked crops, which are larger and softer than the photos it will meet."""
         pixels = self._pixels(self.photos, size)
-        batches = draw_batches(self.photos, self.recipe, 1, epoch=0)[:SETTLING_BATCHES, 0]
+        batches = self.objective.draw_batches(self.photos, 1, epoch=0)[:SETTLING_BATCHES, 0]
         plain = (torch.from_numpy(pixels[rows]) for rows in batches)
         update_bn(plain, self.encoder, self.fabric.device)
 
@@ -152,19 +179,16 @@ class Trainer:
             raise HandfulError("training diverged; try a lower --learning-rate")
         return self.fabric.broadcast(validation.accuracy(features))
 
-    def train(self, epoch: int) -> Iterator[float]:
+    def train(self, epoch: int) -> Iterator[Tensor]:
         """Take one epoch's steps, and yield their losses. Its randomness needs no saved state."""
         recipe, fabric = self.recipe, self.fabric
         pixels = self._pixels(self.photos, recipe.size_at(epoch))
-        batches = draw_batches(self.photos, recipe, fabric.world_size, epoch)[:, fabric.global_rank]
+        batches = self.objective.draw_batches(self.photos, fabric.world_size, epoch)
         rng = np.random.default_rng([recipe.seed, epoch, fabric.global_rank, 1])
         torch.manual_seed(int(rng.integers(2**63)))  # for dropout, in backbones that have it
         self.model.train()
-        for step, rows in enumerate(batches):
-            images, labels = (
-                torch.from_numpy(array[rows]).to(fabric.device)
-                for array in (pixels, self.photos.labels)
-            )
+        for step, rows in enumerate(batches[:, fabric.global_rank]):
+            images, labels = on_device(pixels[rows]), on_device(self.photos.labels[rows])
             loss: Tensor = self.model(augment(images, recipe.augmentation, rng), labels)
             fabric.backward(loss)
             rate = recipe.rate_at((epoch + (step + 0.5) / len(batches)) / recipe.epochs)
@@ -172,7 +196,7 @@ class Trainer:
                 optimizer.param_groups[0]["lr"] = rate * optimizer.defaults["lr"]
                 optimizer.step()
                 optimizer.zero_grad()
-            yield loss.item()
+            yield loss.detach()  # reading it here would make a GPU wait at every step
 
     def save(self, run: Run, folder: Path) -> None:
         """In an order that leaves a kill at any point something to resume from."""
@@ -185,6 +209,7 @@ class Trainer:
                 *(len(run.epochs), self.recipe.epochs, last.size),
                 *(last.loss, last.accuracy, last.seconds),
             )
+            self.encoder.learnt = self.objective.learnt()
             if run.best_epoch == len(run.epochs):
                 write_encoder(self.encoder, folder)
             elif run.finished:

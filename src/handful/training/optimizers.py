@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.optim import Adam, Optimizer
 
+from handful.nn.devices import has_fast_bfloat16
 from handful.training.recipes import Recipe
 
 MUON_TO_ADAM_RATE = 7
@@ -38,9 +39,12 @@ def orthogonalise(matrix: Tensor) -> Tensor:
     if len(matrix) > matrix.shape[1]:
         return orthogonalise(matrix.T).T
     matrix = matrix / (matrix.norm() + 1e-7)
+    if matrix.is_cuda and has_fast_bfloat16(matrix.device):
+        matrix = matrix.bfloat16()
     for _ in range(5):
         gram = matrix @ matrix.T
-        matrix = 3.4445 * matrix + (2.0315 * gram @ gram - 4.775 * gram) @ matrix
+        polynomial = gram.addmm(gram, gram, beta=-4.775, alpha=2.0315)
+        matrix = matrix.addmm(polynomial, matrix, beta=3.4445)
     return matrix
 
 

@@ -7,15 +7,14 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, Pos
 from handful.data.augmentation import Augmentation
 from handful.settings import Settings, Share
 
-Loss: TypeAlias = Literal["softmax", "cosmax", "arcmax", "metric-softmax", "prototypical"]
 RecipeName: TypeAlias = Literal["fast", "associative-alignment", "fast-task-adaptation"]
 
 
 class Recipe(Settings):
     backbone: str = "conv4"
     """conv4, resnet10, resnet12, resnet18, any timm architecture, or a run to go on from."""
-    loss: Loss = "arcmax"
-    """What the network is trained to minimise."""
+    loss: str = "arcmax"
+    """softmax, cosmax, arcmax, metric-softmax, prototypical, matching, relation or maml."""
     size: int = Field(default=84, ge=16, le=1024)
     """The side of the input, in pixels."""
     epochs: PositiveInt = 16
@@ -42,6 +41,14 @@ class Recipe(Settings):
     """The strength of random colour changes."""
     flip: bool = True
     """Mirror photos at random. Turn it off for characters and signs."""
+    mixup: NonNegativeFloat = 0
+    """Blend photos in pairs, by shares drawn from a beta distribution with this parameter."""
+    rotation: NonNegativeFloat = 0
+    """The weight of a second task: telling which way up a photo is."""
+    teacher: str = ""
+    """A run on the same base classes, whose sense of which photos are alike is learnt too."""
+    distillation: PositiveFloat = 4
+    """The weight of the teacher's loss."""
     window: Share = 0.125
     """Stop once validation accuracy, averaged over this share of the run, falls; 0 for never."""
     val_episodes: PositiveInt = 500

@@ -15,6 +15,7 @@ from torch.optim import Optimizer
 
 from handful.errors import HandfulError, some
 from handful.storage import replacing, write_atomically
+from handful.training.recipes import Recipe
 
 RECORD, CHECKPOINT, CURVE = "run.json", "checkpoint.safetensors", "curve.png"
 LAST = "last"  # a folder with the last epoch's weights, where those are not the best
@@ -45,6 +46,7 @@ class Run(BaseModel):
             raise HandfulError(f"{folder / RECORD} is damaged, or not from Handful") from error
         if run.format > FORMAT:
             raise HandfulError(f"{folder} was written by a newer Handful; upgrade to read it")
+        run.settings = dict(Recipe()) | run.settings  # a setting newer than the run was not in use
         return run
 
     @classmethod

@@ -45,9 +45,7 @@ class Validation:
         features = unit(features)
         scores = [
             Head.nearest(features[support].mean(axis=1))(features[queries])
-            for support, queries in zip(
-                self.episodes.support, self.episodes.query_rows, strict=True
-            )
+            for support, queries in zip(self.episodes.support, self.episodes.queries, strict=True)
         ]
         return 100 * float(self.episodes.accuracy(np.stack(scores)).mean())
 

@@ -7,7 +7,7 @@ from handful.trust.cross_validation import FoldScores
 # A fold has fewer photos to be near than the model, which thus loses about half this share.
 HELD_OUT_UNKNOWN_RATE = 0.07
 # In yardsticks (see `scenes`), as measured over twelve kinds of task:
-USUAL_REACH = 2.8  # what holds nearly all new photos of a class
+USUAL_REACH = 2.9  # what holds nearly all new photos of a class
 LEAST_REACH = 2.1  # what holds most of them, so look-alikes that were missed cannot shut them out
 USUAL_REACH_WEIGHT = 6  # in scenes
 STRAY_SPREADS, STRAY_MEDIANS = 2.5, 1.5  # Tukey's fence, a little wider, for skewed distances

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Callable
-from functools import partial
 from itertools import pairwise
+from typing import TypeAlias
 
 import torch
 import torch.nn.functional as F
@@ -12,9 +12,21 @@ from torch import Tensor, nn
 from handful.errors import HandfulError
 from handful.nn.devices import in_best_layout
 from handful.nn.encoders.encoder import Encoder, Standardise
+from handful.registry import Registry
 
 PIXELS_IN_CACHE = 4 * 84 * 84
 MIN_SIZE = 16
+
+Parts: TypeAlias = tuple[list[nn.Module], nn.Module]
+"""A network's blocks, and its readout."""
+
+NETWORKS = Registry[Callable[[int], Parts]](
+    "network",
+    {
+        name: f"nn.encoders.convnets:{name}"
+        for name in ("conv4", "resnet10", "resnet12", "resnet18")
+    },
+)
 
 
 class ConvBlock(nn.Module):
@@ -63,35 +75,47 @@ class Grid(nn.Module):
         return maps.flatten(1)
 
 
-def conv4(size: int) -> tuple[list[nn.Module], nn.Module]:
+def conv4(size: int) -> Parts:
     return [ConvBlock(inputs) for inputs in (3, 64, 64, 64)], Grid(size // 16)
 
 
-def resnet12(size: int) -> tuple[list[nn.Module], nn.Module]:
+def resnet12(size: int) -> Parts:
     widths = pairwise([3, 64, 128, 256, 512])
     blocks = [nn.Sequential(ResidualBlock(*pair, 3), nn.MaxPool2d(2)) for pair in widths]
     return list(blocks), _average()
 
 
-def resnet(size: int, blocks_per_stage: int) -> tuple[list[nn.Module], nn.Module]:
+def resnet10(size: int) -> Parts:
+    return _resnet(blocks_per_stage=1)
+
+
+def resnet18(size: int) -> Parts:
+    return _resnet(blocks_per_stage=2)
+
+
+def _resnet(blocks_per_stage: int) -> Parts:
     stem = nn.Sequential(*_normalised_conv(3, 64, 7, 2), nn.ReLU(), nn.MaxPool2d(3, 2, 1))
     widths = [64] + [width for width in (64, 128, 256, 512) for _ in range(blocks_per_stage)]
     blocks = [ResidualBlock(ins, outs, 2, stride=outs // ins) for ins, outs in pairwise(widths)]
     return [stem, *blocks], _average()
 
 
-CONVNETS: dict[str, Callable[[int], tuple[list[nn.Module], nn.Module]]] = {
-    "conv4": conv4,
-    "resnet10": partial(resnet, blocks_per_stage=1),
-    "resnet12": resnet12,
-    "resnet18": partial(resnet, blocks_per_stage=2),
-}
+def register_network(name: str, build: Callable[[], nn.Module]) -> None:
+    def parts(size: int) -> Parts:
+        network = build()
+        if type(network).forward is not nn.Sequential.forward:
+            return [network], nn.Identity()
+        layers = list(network.children())
+        last = max(index for index, layer in enumerate(layers) if list(layer.parameters()))
+        return layers[: last + 1], nn.Sequential(*layers[last + 1 :])
+
+    NETWORKS.add(name, parts)
 
 
 def convnet(name: str, size: int) -> Encoder:
     if size < MIN_SIZE:
         raise HandfulError(f"{name} needs images of at least {MIN_SIZE} pixels, not {size}")
-    (first, *rest), readout = CONVNETS[name](size)
+    (first, *rest), readout = NETWORKS[name](size)
     return Encoder(name, size, [nn.Sequential(Standardise(), first), *rest], readout)
 
 

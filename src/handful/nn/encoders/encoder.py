@@ -12,9 +12,11 @@ import torch
 from torch import Tensor, nn
 
 from handful.data.splits import ClassSketches
-from handful.nn.devices import has_fast_bfloat16, in_best_layout, on_device
+from handful.errors import HandfulError
+from handful.nn.devices import best_device, has_fast_bfloat16, in_best_layout, on_device
 
 IMAGENET_MEAN, IMAGENET_STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+FORMAT = 2  # of a stored encoder. Format 1 cuts fewer kinds of transformer into blocks.
 
 
 class Standardise(nn.Module):
@@ -57,12 +59,27 @@ class Encoder(nn.Module):
         self.tolerates_rounding = tolerates_rounding
         self.trained_on: ClassSketches = {}
         self.validated_on: ClassSketches = {}
+        self.learnt: dict[str, Tensor] = {}
+        """What its loss learnt beside it, such as RelationNet's comparator."""
+        self.format = FORMAT
 
     def forward(self, inputs: Tensor) -> Tensor:
         # Mixed precision is bfloat16 alone: float16 would need a loss scale in every checkpoint.
         rounded = (self.training or self.tolerates_rounding) and has_fast_bfloat16(inputs.device)
         with torch.autocast(inputs.device.type, torch.bfloat16) if rounded else nullcontext():
             return self.readout(self.blocks(inputs.float())).float()
+
+    @torch.no_grad()
+    def dimensions(self) -> int:
+        """The number of its features. Refuses a network that gives none at this size."""
+        blank = next(self.buffers()).new_zeros(1, self.size, self.size, 3)
+        try:
+            features = self.eval()(blank)
+        except (RuntimeError, AssertionError, ValueError) as error:
+            raise HandfulError(f"{self.name} cannot take {self.size}-pixel images") from error
+        if features.ndim != 2 or not features.isfinite().all():
+            raise HandfulError(f"{self.name} does not give one row of finite features for a photo")
+        return features.shape[1]
 
     def trunk(self, depth: int) -> "Encoder":
         """All but the last `depth` blocks, sharing their weights. It returns activations."""
@@ -82,12 +99,13 @@ class Encoder(nn.Module):
     @torch.inference_mode()
     def embed(self, inputs: npt.NDArray[Any]) -> npt.NDArray[np.float32]:
         """Run any number of inputs, a few at a time."""
-        batches = np.array_split(inputs, range(16, len(inputs), 16))
+        size = 16 if best_device().type == "cpu" else 128
+        batches = np.array_split(inputs, range(size, len(inputs), size))
         return np.concatenate([self(on_device(batch)).cpu().numpy() for batch in batches])
 
     def fingerprint(self) -> str:
         """Changes with anything that changes the output: structure, input size and weights."""
         content = hashlib.sha256(f"{self} {self.size}".encode())
-        for tensor in self.state_dict().values():
+        for tensor in (self.state_dict() | self.learnt).values():
             content.update(tensor.cpu().numpy().tobytes())
         return content.hexdigest()[:32]

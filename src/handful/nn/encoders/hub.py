@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import timm
 from huggingface_hub import try_to_load_from_cache
@@ -12,19 +13,25 @@ from torch import nn
 from handful.embedding.weights import DEFAULT_BACKBONE, DINOV2
 from handful.errors import HandfulError
 from handful.nn.encoders import transformers
-from handful.nn.encoders.encoder import Encoder, Standardise
+from handful.nn.encoders.encoder import FORMAT, Encoder, Standardise
 
 
-def timm_encoder(name: str, size: int | None, *, pretrained: bool) -> Encoder:
-    return as_encoder(_create(name, _weights(name) if pretrained else None), name, size)
+def timm_encoder(name: str, size: int | None, *, pretrained: bool, format: int = FORMAT) -> Encoder:
+    encoder = as_encoder(_create(name, _weights(name) if pretrained else None), name, size, format)
+    encoder.format = format
+    encoder.dimensions()
+    return encoder
 
 
-def as_encoder(model: nn.Module, name: str, size: int | None) -> Encoder:
+def as_encoder(model: Any, name: str, size: int | None, format: int = FORMAT) -> Encoder:
     config = resolve_model_data_config(model)
     standardise = Standardise(config["mean"], config["std"])
-    if type(model) is VisionTransformer and model.has_class_token:
+    # A format-1 run of any plain transformer was trained to be read by its class token.
+    plain = type(model) is VisionTransformer and model.has_class_token
+    if plain if format == 1 else transformers.can_cut(model):
         size = size or transformers.default_size(model)
-        (first, *rest), readout = transformers.cut(model, size)
+        by_class_token = format == 1 or transformers.is_read_by_class_token(model)
+        (first, *rest), readout = transformers.cut(model, size, by_class_token=by_class_token)
         blocks = [nn.Sequential(standardise, first), *rest]
         return Encoder(name, size, blocks, readout, tolerates_rounding=True)
 
@@ -58,7 +65,8 @@ def _weights(name: str) -> dict[str, object]:
 def _create(name: str, weights: dict[str, object] | None) -> nn.Module:
     if not timm.is_model(name):
         raise HandfulError(
-            f"unknown backbone '{name}'; give a run folder or a name from timm.list_models()"
+            f"unknown backbone '{name}'; give a run folder or a name from timm.list_models(), "
+            "or add your own with --plugin"
         )
     try:
         return timm.create_model(

@@ -9,21 +9,21 @@ from safetensors import SafetensorError, safe_open
 from handful.embedding.weights import DINOV2
 from handful.errors import HandfulError
 from handful.nn.devices import best_device
-from handful.nn.encoders.convnets import CONVNETS, convnet
-from handful.nn.encoders.encoder import Encoder
+from handful.nn.encoders.convnets import NETWORKS, convnet
+from handful.nn.encoders.encoder import FORMAT, Encoder
 from handful.storage import write_atomically
 
 WEIGHTS = "encoder.safetensors"
-FORMAT = 1
+LEARNT = "learnt/"
 
 
-def new_encoder(name: str, size: int) -> Encoder:
+def new_encoder(name: str, size: int, format: int = FORMAT) -> Encoder:
     """An untrained network."""
-    if name in CONVNETS:
+    if name in NETWORKS:
         return convnet(name, size)
     from handful.nn.encoders.hub import timm_encoder  # timm takes seconds to import
 
-    return timm_encoder(name, size, pretrained=False)
+    return timm_encoder(name, size, pretrained=False, format=format)
 
 
 def load_encoder(backbone: str | Path) -> Encoder:
@@ -34,7 +34,7 @@ def load_encoder(backbone: str | Path) -> Encoder:
         encoder = downloaded_encoder(Path(backbone))
     elif Path(backbone).is_dir():
         encoder = read_encoder(Path(backbone))
-    elif backbone in CONVNETS:
+    elif str(backbone) in NETWORKS:
         raise HandfulError(
             f"'{backbone}' has no weights until `handful pretrain` trains it; give that run's "
             "folder, or a timm name with its tag, such as resnet18.a1_in1k"
@@ -48,13 +48,14 @@ def load_encoder(backbone: str | Path) -> Encoder:
 
 def write_encoder(encoder: Encoder, run: Path) -> None:
     about = {
-        "format": FORMAT,
+        "format": encoder.format,
         "backbone": encoder.name,
         "size": encoder.size,
         "trained_on": encoder.trained_on,
         "validated_on": encoder.validated_on,
     }
-    weights = {name: tensor.contiguous() for name, tensor in encoder.state_dict().items()}
+    learnt = {LEARNT + name: tensor for name, tensor in encoder.learnt.items()}
+    weights = {name: each.contiguous() for name, each in (encoder.state_dict() | learnt).items()}
     write_atomically(run / WEIGHTS, safetensors.torch.save(weights, {"handful": json.dumps(about)}))
 
 
@@ -67,8 +68,11 @@ def read_encoder(run: Path) -> Encoder:
             about = json.loads(file.metadata()["handful"])
         if about["format"] > FORMAT:
             raise HandfulError(f"{run} was written by a newer Handful; upgrade to read it")
-        encoder = new_encoder(about["backbone"], about["size"])
-        encoder.load_state_dict(safetensors.torch.load_file(path))
+        encoder = new_encoder(about["backbone"], about["size"], about["format"])
+        weights = safetensors.torch.load_file(path)
+        for name in [name for name in weights if name.startswith(LEARNT)]:
+            encoder.learnt[name.removeprefix(LEARNT)] = weights.pop(name)
+        encoder.load_state_dict(weights)
     except (SafetensorError, json.JSONDecodeError, KeyError, TypeError, RuntimeError) as error:
         raise HandfulError(f"{path} is damaged") from error
     encoder.trained_on, encoder.validated_on = about["trained_on"], about["validated_on"]

@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 import torch
 import torch.nn.functional as F
-from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 from torch import Tensor
 
 from handful.heads import Head, unit
@@ -35,6 +35,8 @@ class Alignment(Tuner):
     """Related photos per novel class in each step."""
     scale: PositiveFloat = 15
     margin: NonNegativeFloat = 0.1
+    head_steps: NonNegativeInt = 0
+    """Steps that train the head, from the centroids, before the encoder is touched."""
     head_rate: PositiveFloat = 1e-3
     keep: Share = 0.5
     """The share of the tuning that is kept, as a few photos are soon overfitted."""
@@ -45,6 +47,7 @@ class Alignment(Tuner):
         "related": 50,
         "learning_rate": 1e-3,
         "pool": "won",
+        "head_steps": 200,
         "keep": 1,
     }
 
@@ -54,7 +57,7 @@ class Alignment(Tuner):
     def prepare(self, tuning: Tuning) -> Plan:
         tail, base = tuning.tail, tuning.support.base
         assert base
-        head = Arcmax(margin=self.margin).train(tuning.support)
+        head = Arcmax(margin=self.margin, steps=self.head_steps).train(tuning.support)
         tuning.related = related_bases(head(base.features)[0], base.labels, self.bases, self.pool)
         weight = on_device(head.weight[0]).requires_grad_()
         related_targets = torch.eye(len(weight)).to(weight).repeat_interleave(self.related, dim=0)

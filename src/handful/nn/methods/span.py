@@ -26,6 +26,13 @@ class Span:
             gram.diagonal(dim1=1, dim2=2).add_(1e-4)  # features may repeat, or be zeroed padding
             self.coordinates = torch.linalg.cholesky(gram)
 
+    def project(self, vectors: Tensor) -> Tensor:
+        """The coordinates [E, N, R] of what lies in the span of vectors [E, N, D]."""
+        if self.dense:
+            return vectors
+        products = vectors @ self.features.mT
+        return torch.linalg.solve_triangular(self.coordinates.mT, products, upper=True, left=False)
+
     def expand(self, vectors: Tensor) -> Tensor:
         """Turn coordinates [E, N, R] back into vectors [E, N, D]."""
         if self.dense:

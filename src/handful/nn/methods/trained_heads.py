@@ -14,6 +14,8 @@ from handful.nn.devices import on_device
 from handful.nn.methods.span import Span, adam
 from handful.task import Fitted, Method, Support
 
+RANDOM_LENGTH = 0.01  # short, as all the steps together move a weight by less than 1
+
 
 class TrainedHead(Method):
     steps: NonNegativeInt = 200
@@ -39,8 +41,11 @@ class TrainedHead(Method):
         span = Span(on_device(support.features[:, 0]), dense=self.dense)
         start = losses.centroids(span.coordinates, targets)
         if self.start == "random":
-            noise = torch.randn(start.shape[1:], generator=torch.Generator().manual_seed(0))
-            start = F.normalize(noise).to(start).expand_as(start)
+            shape = targets.shape[-1], support.features.shape[-1]
+            noise = torch.randn(shape, generator=torch.Generator().manual_seed(0))
+            start = span.project(
+                RANDOM_LENGTH * F.normalize(noise).to(start).expand(len(start), -1, -1)
+            )
         weight = adam(
             start,
             lambda weight, _: self.loss(span.coordinates, weight, targets),

@@ -1,0 +1,50 @@
+"""Methods, losses and networks by name: Handful's own, and those that a researcher adds.
+
+Stored files hold only such names, so opening one never runs code that the user did not ask for.
+"""
+
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Generic, TypeVar
+
+from handful.errors import HandfulError
+
+T = TypeVar("T")
+
+
+class Registry(Generic[T]):
+    def __init__(self, kind: str, built_in: Mapping[str, str]) -> None:
+        """`built_in` gives each name's `module:attribute`, which is imported on first use."""
+        self._kind, self._built_in = kind, built_in
+        self._added: dict[str, T] = {}
+
+    def add(self, name: str, thing: T) -> None:
+        if name in self._built_in:
+            raise HandfulError(f"'{name}' is a built-in {self._kind}; give yours another name")
+        self._added[name] = thing
+
+    def __iter__(self) -> Iterator[str]:
+        return iter([*self._built_in, *self._added])
+
+    def __getitem__(self, name: str) -> T:
+        if name in self._built_in:
+            return resolve_name(f"handful.{self._built_in[name]}")
+        if name not in self._added:
+            raise HandfulError(
+                f"unknown {self._kind} '{name}' (choose from {', '.join(self)}, "
+                "or add your own with --plugin)"
+            )
+        return self._added[name]
+
+
+def load_plugins(files: Iterable[Path]) -> None:
+    """Run Python files, so that they register what they define."""
+    for path in files:
+        spec = spec_from_file_location(f"plugin_{path.stem}", path)
+        if not (spec and spec.loader and path.is_file()):
+            raise HandfulError(f"the plugin {path} is not a Python file")
+        sys.modules[spec.name] = module = module_from_spec(spec)
+        spec.loader.exec_module(module)
