@@ -38,7 +38,8 @@ class TrainedHead(Method):
 
     def train(self, support: Support) -> Head:
         targets = on_device(support.targets)
-        span = Span(on_device(support.features[:, 0]), dense=self.dense)
+        unpadded = on_device(support.features[:, 0]) * targets.sum(dim=-1, keepdim=True)
+        span = Span(unpadded, dense=self.dense)
         start = losses.centroids(span.coordinates, targets)
         if self.start == "random":
             shape = targets.shape[-1], support.features.shape[-1]
