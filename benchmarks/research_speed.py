@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import plain_torch
 import torch
-from easyfsl.methods import Finetune, PrototypicalNetworks
+from easyfsl.methods import TIM, Finetune, LaplacianShot, PrototypicalNetworks
 from measure import CONV4, fastest, record
 
 from handful.benchmark.bank import FeatureBank
@@ -39,7 +39,7 @@ def ours(method, episodes=episodes, base=None, **options):
 def easyfsl(classifier):
     features, labels = torch.from_numpy(bank.features()), torch.arange(5).repeat_interleave(5)
     scores = []
-    for support, queries in zip(episodes.support_rows, episodes.query_rows, strict=True):
+    for support, queries in zip(episodes.support_rows, episodes.queries, strict=True):
         classifier.process_support_set(features[support], labels)
         scores.append(classifier(features[queries]).detach().numpy())
     return np.stack(scores)
@@ -82,8 +82,7 @@ def alignment():
 
 
 def head():
-    classifier = Finetune(fine_tuning_steps=200, fine_tuning_lr=1e-4)
-    return compare(lambda: easyfsl(classifier), lambda: ours("cosmax:scale=1"), repeats=1)[0]
+    return against_easyfsl(Finetune(fine_tuning_steps=200, fine_tuning_lr=1e-4), "cosmax:scale=1")
 
 
 def tat():
@@ -94,14 +93,25 @@ def tat():
     return figures | {"agreement_where_dense_departs": np.mean((dense == span)[departs])}
 
 
+def against_easyfsl(classifier, method, repeats=1):
+    return compare(lambda: easyfsl(classifier), lambda: ours(method), repeats)[0]
+
+
 def prototypes():
-    return compare(lambda: easyfsl(PrototypicalNetworks()), lambda: ours("prototypes"), repeats=5)[
-        0
-    ]
+    return against_easyfsl(PrototypicalNetworks(), "prototypes", repeats=5)
+
+
+def tim():
+    return against_easyfsl(TIM(), "tim:steps=50,learning-rate=1e-4,scale=10,certainty=0.1")
+
+
+def laplacian_shot():
+    """easyfsl counts a query among its own three neighbours."""
+    return against_easyfsl(LaplacianShot(), "laplacian-shot:neighbours=2,smoothing=0.7,scale=1")
 
 
 ours("tat")  # fills the cache
-for part in [prototypes, head, alignment, pretraining, tat]:
+for part in [prototypes, head, tim, laplacian_shot, alignment, pretraining, tat]:
     if part.__name__ in sys.argv[2:] or not sys.argv[2:]:
         figures = part()
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
