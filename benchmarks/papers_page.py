@@ -1,71 +1,69 @@
-"""Write the tables of docs/papers.md from the files in results/papers/.
+"""Write docs/tables.md from the files that `handful reproduce` wrote into results/papers/.
 
 python benchmarks/papers_page.py
 """
 
 from pathlib import Path
 
+from tabulate import tabulate
+
 from handful.experiments.definition import built_in, read_experiment
 from handful.experiments.results import Findings
 
 HERE = Path(__file__).parent
-PAGE, RESULTS = HERE.parent / "docs/papers.md", HERE / "results/papers"
-MARKER = "<!-- benchmarks/papers_page.py writes everything below this line. -->"
+DOCS, RESULTS = HERE.parent / "docs", HERE / "results/papers"
+OPENING = """\
+# The papers' tables
+
+<!-- benchmarks/papers_page.py writes this page. -->
+
+[The papers' results](papers.md) says what these tables show. Each is 5-way, on test classes, in
+percent, with 95% intervals. Gains are paired against the first row.
+[`handful reproduce NAME`](reproduce.md) makes them. A backbone such as `resnet10-84px` is reduced in
+size, and stands beside the figure that was published at 224 pixels."""
 
 
-def not_run(name, experiment, backbone):
-    """The command for a backbone that has no result, with the figures that it is to meet."""
-    lines = [
-        f"| {row.label} ({table.title}) | {shots} | {figure} | not run |"
-        for table in experiment.tables
-        for row in table.rows
-        for shots, figure in zip(table.shots, row.published.get(backbone, ()), strict=False)
-        if figure
-    ]
-    command = f"`handful reproduce {name} --data DATA_SETS --backbone {backbone}`"
-    table = ["", "| | Shots | Published | Measured |", "|---|---:|---:|---|", *lines]
-    return "\n".join([f"{backbone}: not run, as it needs a GPU. {command}", *(lines and table)])
+def results_of(name):
+    files = sorted(RESULTS.glob(f"{name}-*.json"))
+    return [Findings.model_validate_json(path.read_bytes()) for path in files]
 
 
-def section(name, runs):
+def section(name):
     experiment = read_experiment(name)
     parts = [f"## {experiment.title}", f"`{name}`: {experiment.source}. {experiment.note}".strip()]
-    for backbone in dict.fromkeys(["conv4", *experiment.backbones]):
-        path = RESULTS / f"{name}-{backbone}.json"
-        if not path.exists():
-            parts.append(not_run(name, experiment, backbone))
-            continue
-        findings = Findings.model_validate_json(path.read_bytes())
-        runs |= {
-            f"{backbone}-{run}": (each, findings.hardware) for run, each in findings.runs.items()
-        }
-        parts.append(findings.markdown())
-        if (picture := path.with_suffix(".png")).exists():
-            parts.append(f"![{experiment.title}](../{picture.relative_to(HERE.parent).as_posix()})")
-        if any(each.details for each in findings.sections):
-            parts.append(
-                f"[Its figures](../{path.relative_to(HERE.parent).as_posix()}) are in JSON."
-            )
+    for findings in results_of(name):
+        parts.append(findings.tables("markdown", timed=False))
+        if (DOCS / (picture := f"pictures/{name}-{findings.backbone}.png")).exists():
+            parts.append(f"![{experiment.title}]({picture})")
     return "\n\n".join(filter(None, parts))
 
 
+def not_run():
+    rows = []
+    for name in built_in():
+        done = {findings.backbone for findings in results_of(name)}
+        if missing := [each for each in read_experiment(name).backbones if each not in done]:
+            rows.append([f"`{name}`", ", ".join(missing)])
+    return tabulate(rows, ["Experiment", "The paper's backbones, at their full size"], "pipe")
+
+
+def runs():
+    rows = {
+        f"`{findings.backbone}-{run}`": [f"`{each.data}`", each.epochs, each.best_epoch]
+        for name in built_in()
+        for findings in results_of(name)
+        for run, each in findings.runs.items()
+    }
+    cells = [[run, *rest] for run, rest in sorted(rows.items())]
+    return tabulate(cells, ["Run", "Data", "Epochs", "Epoch kept"], "pipe")
+
+
 def page():
-    runs = {}
-    sections = [section(name, runs) for name in built_in()]
-    backbones = [
-        "| Run | Data | Epochs | Kept | Minutes | Hardware |",
-        "|---|---|---:|---:|---:|---|",
-    ]
-    backbones += [
-        f"| `{name}` | `{run.data}` | {run.epochs} | {run.best_epoch} "
-        f"| {run.minutes:.0f} | {machine} |"
-        for name, (run, machine) in sorted(runs.items())
-    ]
-    written = PAGE.read_text("utf-8").partition(MARKER)[0]
-    return (
-        "\n\n".join([written + MARKER, "## The backbones", "\n".join(backbones), *sections]) + "\n"
-    )
+    sections = [section(name) for name in built_in() if results_of(name)]
+    return "\n\n".join([OPENING, *sections, "## Not run", not_run(), "## The runs", runs()]) + "\n"
 
 
 if __name__ == "__main__":
-    PAGE.write_text(page(), "utf-8")
+    for picture in RESULTS.glob("*.png"):
+        picture.replace(DOCS / "pictures" / picture.name)
+    (DOCS / "tables.md").write_text(page(), "utf-8")

@@ -24,6 +24,11 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
 
 
+@pytest.fixture(scope="module")
+def model(photos, transformer):
+    return handful.fit(photos, backbone=transformer)
+
+
 @pytest.fixture
 def users_folder(tmp_path, monkeypatch, model, photos, new_photos):
     monkeypatch.chdir(tmp_path)

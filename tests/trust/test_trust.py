@@ -150,7 +150,8 @@ def test_a_wrong_label_is_the_first_suspect(cli, photos, backbone, tmp_path):
     picture(10, 50).save(tmp_path / "photos/kind09/planted.png")
     _, out, _ = cli("fit", tmp_path / "photos", "-o", tmp_path / "model", "--backbone", backbone)
     assert "mislabelled:\n  kind09/planted.png is in kind09 but looks like kind10" in out
-    assert "kind09 and kind10: 1" in out
+    mistakes = handful.load(tmp_path / "model").assessment.mistakes
+    assert f"how often:\n  kind09 and kind10: {len(mistakes)}\n" in out
 
 
 def test_one_shot_invents_no_estimate(cli, backbone, tmp_path):

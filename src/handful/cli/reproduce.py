@@ -5,7 +5,6 @@ from cyclopts import Parameter, validators
 
 from handful.cli.options import NO_SETUP, Flag, Output, Setup
 from handful.errors import HandfulError
-from handful.experiments.definition import built_in, read_experiment
 
 
 def reproduce(
@@ -35,6 +34,10 @@ def reproduce(
         quick: A trial run, on tiny pictures and two episodes. Its figures mean nothing.
         list: Show the experiments and their rough cost.
     """
+    from handful.experiments.definition import built_in, read_experiment
+    from handful.experiments.findings import run_experiment
+    from handful.experiments.runner import Runner
+
     setup.apply()
     if list:
         for name in built_in():
@@ -48,9 +51,6 @@ def reproduce(
     experiments = {Path(name).stem: read_experiment(name) for name in names}
     if len(experiments) < len(names):
         raise HandfulError("two of these experiments have one name, and would share a result file")
-
-    from handful.experiments.findings import run_experiment
-    from handful.experiments.runner import Runner
 
     runner = Runner(
         data,

@@ -4,8 +4,9 @@ import numpy as np
 
 from handful.trust.cross_validation import FoldScores
 
-# A fold has fewer photos to be near than the model, which thus loses about half this share.
-HELD_OUT_UNKNOWN_RATE = 0.07
+UNKNOWN_RATE = 0.045
+# In small classes, a fold has far less to be near than the model, so it may lose this much more.
+FOLD_ALLOWANCE, SMALL_CLASS = 0.025, 5
 # In yardsticks (see `scenes`), as measured over twelve kinds of task:
 USUAL_REACH = 2.9  # what holds nearly all new photos of a class
 LEAST_REACH = 2.1  # what holds most of them, so look-alikes that were missed cannot shut them out
@@ -36,4 +37,6 @@ def _measured_reach(held_out: FoldScores) -> float:
     weights = weights * (
         distances <= max(upper + STRAY_SPREADS * (upper - lower), STRAY_MEDIANS * median)
     )
-    return quantile(min(1, (1 - HELD_OUT_UNKNOWN_RATE) * (1 + 1 / held_out.weights.sum())))
+    scenes, classes = held_out.weights.sum(), len(np.unique(held_out.labels))
+    lost = UNKNOWN_RATE + FOLD_ALLOWANCE * min(1, SMALL_CLASS * classes / scenes)
+    return quantile(min(1, (1 - lost) * (1 + 1 / scenes)))

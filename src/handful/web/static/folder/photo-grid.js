@@ -110,7 +110,7 @@ export class PhotoGrid extends Grid {
     };
   }
 
-  #details({ photo, outcome }, keys, aimed) {
+  #details({ photo, outcome, image }, keys, aimed) {
     const answer = h("section");
     const example = ({ id, name, label }) =>
       h(
@@ -120,7 +120,7 @@ export class PhotoGrid extends Grid {
         h("figcaption", {}, label),
       );
     ask(`photos/${photo.id}/answer`).then(
-      (reply) => reply && answer.append(...explain(reply, tile.image.src, example)),
+      (reply) => reply && answer.append(...explain(reply, image.src, example)),
       () => {},
     );
 

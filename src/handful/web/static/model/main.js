@@ -49,7 +49,9 @@ function caption(path, { status, label, confidence, error }) {
 
 function describe({ photo: { name, answer }, image }) {
   const example = (each) => h("p.hint", {}, each.name);
-  const verdict = answer.error ? [h("p.problem", {}, answer.error)] : explain(answer, image.src, example);
+  const verdict = answer.error
+    ? [h("p.problem", {}, answer.error)]
+    : explain(answer, image.src, example);
   return {
     picture: image.src,
     details: [name.includes("/") && h("p.hint", {}, name), h("section.named", {}, verdict)],

@@ -68,7 +68,11 @@ function heatMap(picture, evidence) {
 }
 
 /** `example(neighbour)` shows one of the photos that the model was taught. */
-export function explain({ status, best_guess, probabilities, nearest, evidence }, picture, example) {
+export function explain(
+  { status, best_guess, probabilities, nearest, evidence },
+  picture,
+  example,
+) {
   const likeliest = Object.entries(probabilities)
     .sort((a, b) => b[1] - a[1])
     .slice(0, LIKELIEST);
