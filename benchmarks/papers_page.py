@@ -19,8 +19,8 @@ OPENING = """\
 
 [The papers' results](papers.md) says what these tables show. Each is 5-way, on test classes, in
 percent, with 95% intervals. Gains are paired against the first row.
-[`handful reproduce NAME`](reproduce.md) makes them. A backbone such as `resnet10-84px` is reduced in
-size, and stands beside the figure that was published at 224 pixels."""
+[`handful reproduce NAME`](reproduce.md) makes them. A backbone such as `resnet10-84px` is
+reduced in size, and stands beside the figure that was published at 224 pixels."""
 
 
 def results_of(name):

@@ -3,6 +3,7 @@
 Stored files hold only such names, so opening one never runs code that the user did not ask for.
 """
 
+import logging
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from importlib.util import module_from_spec, spec_from_file_location
@@ -11,6 +12,8 @@ from pkgutil import resolve_name
 from typing import Generic, TypeVar
 
 from handful.errors import HandfulError
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
@@ -24,6 +27,10 @@ class Registry(Generic[T]):
     def add(self, name: str, thing: T) -> None:
         if name in self._built_in:
             raise HandfulError(f"'{name}' is a built-in {self._kind}; give yours another name")
+        if name in self._added:  # a notebook may define it again
+            log.warning(
+                "The %s '%s' is registered again, and the later one counts", self._kind, name
+            )
         self._added[name] = thing
 
     def __iter__(self) -> Iterator[str]:
@@ -35,7 +42,7 @@ class Registry(Generic[T]):
         if name not in self._added:
             raise HandfulError(
                 f"unknown {self._kind} '{name}' (choose from {', '.join(self)}, "
-                "or add your own with --plugin)"
+                "or `register` your own, in Python or in a research command's --plugin)"
             )
         return self._added[name]
 
@@ -46,5 +53,6 @@ def load_plugins(files: Iterable[Path]) -> None:
         spec = spec_from_file_location(f"plugin_{path.stem}", path)
         if not (spec and spec.loader and path.is_file()):
             raise HandfulError(f"the plugin {path} is not a Python file")
+        sys.path.append(str(path.parent.absolute()))  # it may import the files beside it
         sys.modules[spec.name] = module = module_from_spec(spec)
         spec.loader.exec_module(module)

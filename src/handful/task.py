@@ -82,6 +82,8 @@ class Fitted:
     """For each episode and class, the rows of the base photos that it was aligned with."""
 
     def __post_init__(self) -> None:
+        if not isinstance(self.head, Scorer):
+            raise HandfulError(f"Fitted takes a Head or a Scorer, not {type(self.head).__name__}")
         if not self.head.is_finite():
             raise HandfulError("the method diverged; try a lower learning-rate")
 

@@ -51,18 +51,20 @@ def test_explain_draws_each_upright_photo_under_a_name_of_its_own(spots, cli, tm
         photo.save(tmp_path / "new" / day / "a.png", exif=exif)
     (tmp_path / "new/torn.png").write_bytes(b"no picture")
     command = "predict", tmp_path / "model", tmp_path / "new", "--json"
-    status, out, _ = cli(*command, "--explain", tmp_path / "why")
+    status, out, _ = cli(*command, "--explain", tmp_path / "new/why")
     grids = [each["evidence"] for each in json.loads(out) if each["status"] != "unreadable"]
     assert status == 1 and [grid[0][4] for grid in grids] == [1, 1]
-    names = sorted(each.name for each in (tmp_path / "why").iterdir())
-    assert names == ["a.png (2).evidence.jpg", "a.png.evidence.jpg"]
-    assert Image.open(tmp_path / "why" / names[0]).size == (192, 96)
+    for day in "monday", "tuesday":
+        assert Image.open(tmp_path / "new/why" / day / "a.png.evidence.jpg").size == (192, 96)
+    assert len(spots.predict(tmp_path / "new")) == 3  # the heat maps are not taken for photos
     assert "evidence" not in cli(*command)[1].replace(str(tmp_path), "")
 
 
 def test_a_model_without_details_says_that_it_has_no_evidence(cli, model_file, photos, tmp_path):
     status, out, err = cli("predict", model_file, photos, "--explain", tmp_path / "why")
     assert (status, out) == (1, "") and "cannot show its evidence" in err
+    with pytest.raises(handful.HandfulError, match="evidence=True"):
+        handful.heat_map(picture(9, 0), None)
 
 
 def test_a_report_explains_a_mistake_by_the_fold_that_made_it(photos, transformer, tmp_path):

@@ -1,6 +1,6 @@
 """Heads that are not linear, several networks under one head, and the model's own methods."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -63,3 +63,16 @@ def test_answers_make_a_data_frame_with_the_columns_of_the_csv(model, new_photos
 @pytest.mark.parametrize("name", handful.__all__)
 def test_public_names_are_documented(name):
     assert getattr(handful, name).__doc__
+
+
+def test_a_head_that_would_not_load_is_not_saved(model, tmp_path):
+    class Plain(Scorer):
+        def __init__(self, inner):
+            self.inner = inner
+
+        def __call__(self, features):
+            return self.inner(features)
+
+    with pytest.raises(handful.HandfulError, match="dataclass of arrays"):
+        replace(model, head=Plain(model.head)).save(tmp_path / "model")
+    assert not list(tmp_path.iterdir())

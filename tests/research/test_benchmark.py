@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pictures import picture
 
+from handful import HandfulError
 from handful.benchmark import journal, runner
 from handful.benchmark.bank import FeatureBank
 from handful.benchmark.episodes import draw_episodes
@@ -180,6 +181,26 @@ def test_a_variant_of_a_method_gets_its_own_score(data, backbone):
     protocol = runner.Protocol(episodes=4, ways=2, queries=3)
     right, wrong = runner.benchmark(str(data), backbone, ["prototypes", Backwards()], protocol)
     assert right.accuracy > 90 and wrong.accuracy == pytest.approx(100 - right.accuracy)
+
+
+@pytest.mark.parametrize(
+    ("result", "cause"),
+    [
+        (Head.nearest, r"must return Fitted\(head\)"),
+        (Fitted, "a Head or a Scorer, not ndarray"),
+        (lambda centres: Fitted(Head.nearest(centres[0])), r"weight as a NumPy array \[4, 3,"),
+        (lambda centres: Fitted(Head.nearest(centres[:1])), r"not ndarray \[1, 3,"),
+        (lambda centres: Fitted(Head.nearest(centres[:, :2])), r"not ndarray \[4, 2,"),
+        (lambda centres: Fitted(Head(centres, centres[0, :, 0])), "a bias"),
+    ],
+)
+def test_a_method_that_returns_the_wrong_thing_gets_no_figure(data, backbone, result, cause):
+    class Slip(Prototypes):
+        def fit(self, support):
+            return result(support.centroids())
+
+    with pytest.raises(HandfulError, match=cause):
+        runner.benchmark(data, backbone, [Slip()], runner.Protocol(episodes=4, ways=3, queries=3))
 
 
 def test_strays_from_the_base_go_whichever_methods_are_compared(cli, data, backbone, tmp_path):

@@ -44,5 +44,7 @@ def benchmark(
         print(dumps([asdict(result) for result in results], indent=1))
         return
     print(table(results, format))
-    if format == "text":
-        print(f"\n{results[0].episodes} episodes, 95% intervals")
+    if format != "csv":
+        unequal = f", Dirichlet {protocol.dirichlet:g}" if protocol and protocol.dirichlet else ""
+        comment = "% " * (format == "latex")
+        print(f"\n{comment}{results[0].episodes} episodes{unequal}, 95% intervals")

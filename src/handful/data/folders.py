@@ -9,7 +9,7 @@ from pathlib import Path
 
 from handful.data.containers import Photos, as_photos
 from handful.data.files import Kind, entries, in_zip, is_folder
-from handful.data.formats import SUFFIXES, is_image, not_read, unread_format
+from handful.data.formats import HEAT_MAP_SUFFIX, SUFFIXES, is_image, not_read, unread_format
 from handful.data.images import Photo
 from handful.data.names import class_name, composed
 from handful.data.unchecked import PLANS, SET_APART, only_checked
@@ -152,6 +152,8 @@ def _list(folder: Path) -> _Listing:
                 listing.dead_links.append(path)
         elif is_zip(path):
             listing.zips.append(path)
+        elif name.endswith(HEAT_MAP_SUFFIX):
+            _mention(f"those named *{HEAT_MAP_SUFFIX} are heat maps, not photos")
         elif is_image(path):
             listing.photos.append(path)
         elif unread := unread_format(path):

@@ -36,6 +36,7 @@ with suppress(ImportError):
 
     pillow_heif.register_heif_opener()
     FORMATS.append("HEIF")
+HEAT_MAP_SUFFIX = ".evidence.jpg"  # no photo of the user's is called so
 
 
 def is_image(path: Path) -> bool:

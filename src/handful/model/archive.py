@@ -88,6 +88,8 @@ def require_no_loss(path: Path, photos: LabelledPhotos) -> None:
 
 def write_model(model: Model, file: Path | BinaryIO) -> None:
     support = model.support
+    if vars(model.head).keys() != model.head.arrays().keys():
+        raise HandfulError(f"make {model.head.kind} a dataclass of arrays, or it cannot be saved")
     held_out = {
         outcome.digest: {name: getattr(outcome, name) for name in HELD_OUT_FIELDS}
         for outcome in model.assessment.outcomes

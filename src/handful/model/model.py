@@ -189,5 +189,7 @@ class Model:
         answer = self.classify(features, path)
         weights = head.weight[0, :, -embedder.details :]
         lead = weights[self.classes.index(answer.best_guess)] - weights.mean(axis=0)
-        found = evidence_map(lead * features[-embedder.details :], layers)
+        # Every unit peaks somewhere, so only what it fires above the usual points to a place.
+        unusual = (features - self.support.usual)[-embedder.details :].clip(min=0)
+        found = evidence_map(lead * unusual, layers)
         return replace(answer, evidence=found.astype(float).round(3).tolist())

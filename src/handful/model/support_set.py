@@ -120,6 +120,11 @@ class SupportSet:
         return self.features[:, self.embedder.summary].astype(np.float32)
 
     @cached_property
+    def usual(self) -> Floats:
+        """The mean of each feature."""
+        return self.features.mean(axis=0, dtype=np.float32)
+
+    @cached_property
     def likeness(self) -> Likeness:
         views = self.with_views(self.embedder.summary)
         return Likeness(self.summaries, self._hashes, self.labels, self.viewed, views)

@@ -24,9 +24,7 @@ from handful.storage import require_writable, write_atomically
 from handful.trust.assessment import Assessment, Outcome
 
 SIGNATURE = b'<meta name="generator" content="Handful">'
-MAX_MATRIX_CLASSES = (
-    10  # what fits a phone; the table of classes has the same counts for any number
-)
+MAX_MATRIX_CLASSES = 10  # what fits a phone; the table of classes has the same counts
 MAX_PICTURES = 48  # in each gallery; the rest are listed by name
 PICTURE_SIZE = 200
 
