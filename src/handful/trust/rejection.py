@@ -6,7 +6,7 @@ from handful.trust.cross_validation import FoldScores
 
 UNKNOWN_RATE = 0.045
 # In small classes, a fold has far less to be near than the model, so it may lose this much more.
-FOLD_ALLOWANCE, SMALL_CLASS = 0.025, 5
+FOLD_ALLOWANCE, SMALL_CLASS = 0.065, 5
 # In yardsticks (see `scenes`), as measured over twelve kinds of task:
 USUAL_REACH = 2.9  # what holds nearly all new photos of a class
 LEAST_REACH = 2.1  # what holds most of them, so look-alikes that were missed cannot shut them out
@@ -38,5 +38,5 @@ def _measured_reach(held_out: FoldScores) -> float:
         distances <= max(upper + STRAY_SPREADS * (upper - lower), STRAY_MEDIANS * median)
     )
     scenes, classes = held_out.weights.sum(), len(np.unique(held_out.labels))
-    lost = UNKNOWN_RATE + FOLD_ALLOWANCE * min(1, SMALL_CLASS * classes / scenes)
+    lost = UNKNOWN_RATE + FOLD_ALLOWANCE * min(1, SMALL_CLASS * classes / scenes) ** 2
     return quantile(min(1, (1 - lost) * (1 + 1 / scenes)))
