@@ -17,8 +17,8 @@ OPENING = """\
 
 <!-- benchmarks/papers_page.py writes this page. -->
 
-[The papers' results](papers.md) says what these tables show. Each is 5-way, on test classes, in
-percent, with 95% intervals. Gains are paired against the first row.
+[The papers' results](papers.md) says what these tables show. Each is 5-way, in percent, with
+95% intervals, and on test classes unless it says otherwise. Gains are paired against the first row.
 [`handful reproduce NAME`](reproduce.md) makes them. A backbone such as `resnet10-84px` is
 reduced in size, and stands beside the figure that was published at 224 pixels."""
 
@@ -42,9 +42,10 @@ def not_run():
     rows = []
     for name in built_in():
         done = {findings.backbone for findings in results_of(name)}
-        if missing := [each for each in read_experiment(name).backbones if each not in done]:
+        wanted = read_experiment(name).backbones or ([] if done else ["conv4"])
+        if missing := [each for each in wanted if each not in done]:
             rows.append([f"`{name}`", ", ".join(missing)])
-    return tabulate(rows, ["Experiment", "The paper's backbones, at their full size"], "pipe")
+    return tabulate(rows, ["Experiment", "Backbones, at the paper's size"], "pipe")
 
 
 def runs():
