@@ -71,5 +71,6 @@ run("export thorough.handful -o thorough.onnx")
 for name in ["my", "thorough"]:
     explained = json.loads(run(f"predict {name}.handful new --json --explain {name}-why"))
     assert sum(each["best_guess"] in each["path"] for each in explained) >= 11
-    assert len(explained[0]["evidence"]) == 14 and len(list(Path(f"{name}-why").rglob("*.jpg"))) == 12
+    assert len(explained[0]["evidence"]) == 14
+    assert len(list(Path(f"{name}-why").rglob("*.jpg"))) == 12
 print("The base install works.")
