@@ -1,6 +1,6 @@
 """Accuracy on the practical suite, through saved models, with every contender on the same draws.
 
-python benchmarks/accuracy.py DATA default|thorough SHOTS...
+python benchmarks/accuracy.py DATA default|thorough|siglip2 SHOTS...
 """
 
 import sys
@@ -43,9 +43,12 @@ CONTENDERS = {
     "thorough": {
         "thorough": partial(ours, thorough=True),
         "standard": suite.standard_guesses,
-        "siglip2": partial(suite.standard_guesses, network="siglip2"),
         "no_names": partial(ours, thorough=True, method="details:name-weight=0"),
         "lettered": lettered,
+    },
+    "siglip2": {
+        "thorough": partial(ours, thorough=True),
+        "siglip2": partial(suite.standard_guesses, network="siglip2"),
     },
 }
 
