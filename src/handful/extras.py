@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 from handful.errors import HandfulError
 
-TORCH_EXTRA = ("torch", "timm", "lightning_fabric", "onnxscript", "tabulate")
+TORCH_EXTRA = ("torch", "timm", "lightning_fabric", "matplotlib", "onnxscript", "tabulate")
 
 
 class MissingExtraError(HandfulError, ImportError):

@@ -3,13 +3,15 @@
 from pathlib import Path
 
 import numpy as np
-from matplotlib.figure import Figure
+from PIL import Image, ImageDraw
+from PIL.PngImagePlugin import PngInfo
 from sklearn.datasets import load_digits
 
 from handful.model.fitting import fit
 from handful.storage import replacing, require_writable
 
 SHOTS, QUERIES = 5, 12
+MARGIN, CELL, ROW, PICTURE = 14, 54, 64, 44  # in pixels
 SIGNATURE = "handful demo"
 
 
@@ -26,18 +28,21 @@ def run_demo(output: Path, backbone: str) -> str:
     answers = dict(zip(queries, model.predict(pictures[queries]), strict=True))
     right = {row: answer.best_guess == str(digits.target[row]) for row, answer in answers.items()}
 
-    figure = Figure(figsize=(10, 7), layout="constrained")
-    halves = figure.add_gridspec(1, 2, width_ratios=[SHOTS, QUERIES])
-    taught, tested = figure.add_subfigure(halves[0]), figure.add_subfigure(halves[1])
-    taught.suptitle(f"Taught {SHOTS} of each")
-    tested.suptitle(f"Tested on new ones: {sum(right.values())} of {len(right)} right")
-    axes = np.hstack([taught.subplots(10, SHOTS), tested.subplots(10, QUERIES)])
-    for row, cell in zip(rows.ravel(), axes.ravel(), strict=True):
-        cell.imshow(pictures[row], cmap="gray", interpolation="bicubic")
-        cell.set_axis_off()
-        answer = answers.get(row)
-        caption = f"{answer.best_guess} · {answer.confidence:.0%}" if answer else " "
-        cell.set_title(caption, size=8, pad=2, color="#1a7f37" if right.get(row) else "#cf222e")
+    sheet = Image.new("RGB", (2 * MARGIN + (SHOTS + 1 + QUERIES) * CELL, 700), "white")
+    pen, score = ImageDraw.Draw(sheet), f"{sum(right.values())} of {len(right)} right"
+    lefts = MARGIN + CELL * np.r_[:SHOTS, SHOTS + 1 : SHOTS + 1 + QUERIES]
+    pen.text((lefts[0], 16), f"Taught {SHOTS} of each", "black", font_size=18)
+    pen.text((lefts[SHOTS], 16), f"Tested on new ones: {score}", "black", font_size=18)
+    for (digit, place), row in np.ndenumerate(rows):
+        left, top = int(lefts[place]), 54 + digit * ROW
+        sheet.paste(Image.fromarray(pictures[row]).resize((PICTURE, PICTURE)), (left, top))
+        if answer := answers.get(row):
+            caption = f"{answer.best_guess} · {answer.confidence:.0%}"
+            colour = "#1a7f37" if right[row] else "#cf222e"
+            below = left + PICTURE / 2, top + PICTURE
+            pen.text(below, caption, colour, anchor="ma", font_size=11)
+    about = PngInfo()
+    about.add_text("Software", SIGNATURE)
     with replacing(output) as scratch:
-        figure.savefig(scratch, format="png", metadata={"Software": SIGNATURE})
-    return f"From {SHOTS} examples per digit, it got {sum(right.values())} of {len(right)} right."
+        sheet.save(scratch, "PNG", pnginfo=about)
+    return f"From {SHOTS} examples per digit, it got {score}."
