@@ -1,6 +1,6 @@
 """Whole processes against the standard recipe, each with an empty feature cache.
 
-python benchmarks/user_speed.py DATA [ratios] [thorough] [scale] [piles] [scenes]
+python benchmarks/user_speed.py DATA [ratios] [thorough] [scale] [classes] [piles] [scenes]
 """
 
 import shutil
@@ -9,10 +9,11 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from measure import HERE, copy_classes, process, record, some
+from measure import CONV4, HERE, copy_classes, process, record, some
 from PIL import Image
 
-data, parts = Path(sys.argv[1]), sys.argv[2:] or ["ratios", "thorough", "scale", "piles", "scenes"]
+data = Path(sys.argv[1])
+parts = sys.argv[2:] or ["ratios", "thorough", "scale", "classes", "piles", "scenes"]
 scratch = tempfile.TemporaryDirectory()
 work = Path(scratch.name)
 model, pickled = work / "model.handful", work / "model.pickle"
@@ -85,41 +86,32 @@ if "thorough" in parts:
     theirs = standard("predict", pickled, queries, network="siglip2")
     compare("thorough_predict_150", theirs, handful("predict", thorough, queries))
 if "scale" in parts:
-    mini, omniglot = "mini-imagenet/train/*", "omniglot/*/*"
-    fits = {
-        "fit_300": some(data, mini, 10, 0, 30),
-        "fit_3000": some(data, mini, 10, 0, 300),
-        "fit_1000_classes_of_2": some(data, omniglot, 1000, 0, 2),
-    }
-    for name, paths in fits.items():
-        cost = handful("fit", folder(name, paths), "-o", work / f"{name}.handful")
-        if name == "fit_3000":
-            compare(name, standard("fit", work / name, pickled), cost)
-        else:
-            record("user_speed", **{name: cost._asdict()})
-    for count, fitted in [(500, "fit_3000"), (500, "fit_1000_classes_of_2")]:
-        name = f"predict_{count}_after_{fitted}"
-        queries = folder(name, some(data, mini, 20, 300, 300 + count // 20))
-        record(
-            "user_speed",
-            **{name: handful("predict", work / f"{fitted}.handful", queries)._asdict()},
-        )
+    many = folder("many", some(data, "mini-imagenet/train/*", 10, 0, 300))
+    compare("fit_3000", standard("fit", many, pickled), handful("fit", many, "-o", work / "3000"))
+if "classes" in parts:
+    pairs = folder("pairs", some(data, "omniglot/*/*", 1000, 0, 2))
+    fitted, queries = work / "1000", folder("thirds", some(data, "omniglot/*/*", 500, 2, 3))
+    record("user_speed", fit_1000_classes_of_2=handful("fit", pairs, "-o", fitted)._asdict())
+    record("user_speed", predict_500_of_1000_classes=handful("predict", fitted, queries)._asdict())
 if "piles" in parts:
-    for count in 2_000, 20_000:
-        pile = folder(f"pile_{count}", some(data, "mini-imagenet/train/*", 40, 0, count // 40))
-        costs = {"sort": handful("sort", model, pile, "-o", work / f"sorted_{count}")}
-        costs["sort_again"] = handful(
-            "sort", model, pile, "-o", work / f"again_{count}", cached=True
-        )
-        costs["suggest_again"] = handful("suggest", pile, cached=True)
-        if count == 2_000:
-            costs |= {
-                "suggest": handful("suggest", pile),
-                "predict": handful("predict", model, pile),
-            }
-        record(
-            "user_speed", **{f"pile_{count}": {key: each._asdict() for key, each in costs.items()}}
-        )
+    # Conv-4 takes so little time that any other cost which outgrows the photos would show.
+    small = work / "conv4.handful"
+    handful("fit", support, "-o", small, "--backbone", CONV4)
+    for name, count, fitted, options in [
+        ("pile_2000", 2_000, model, []),
+        ("conv4_pile_2000", 2_000, small, ["--backbone", CONV4]),
+        ("conv4_pile_20000", 20_000, small, ["--backbone", CONV4]),
+    ]:
+        pile = folder(name, some(data, "mini-imagenet/train/*", 40, 0, count // 40))
+        costs = {
+            "sort": handful("sort", fitted, pile, "-o", work / f"{name} sorted"),
+            "sort_again": handful("sort", fitted, pile, "-o", work / f"{name} again", cached=True),
+            "suggest": handful("suggest", pile, *options),
+            "suggest_again": handful("suggest", pile, *options, cached=True),
+        }
+        if fitted == model:
+            costs["predict"] = handful("predict", fitted, pile)
+        record("user_speed", **{name: {key: each._asdict() for key, each in costs.items()}})
 if "scenes" in parts:
     for classes in 2, 200:
         cost = process(sys.executable, HERE / "many_scenes.py", model, classes)
