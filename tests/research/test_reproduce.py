@@ -33,7 +33,7 @@ def data_sets(tmp_path_factory):
     root = tmp_path_factory.mktemp("sets")
     for name, first in [("mini-imagenet", 0), ("cub-small", 20)]:
         write_classes(root / name / "train", range(first, first + 2), 10)
-        write_classes(root / name / "val", range(first + 5, first + 7), 4)
+        write_classes(root / name / "val", range(first + 5, first + 10), 7)
         write_classes(root / name / "test", range(first + 10, first + 15), 16 if first else 12)
     for kind, name in enumerate(BIRDS, 2):
         write_class(root / "mini-imagenet/train" / name, kind, 10)
