@@ -79,3 +79,10 @@ def test_without_a_network_one_line_names_the_weights(cli, photos, tmp_path, mon
     monkeypatch.setattr(huggingface_hub, "try_to_load_from_cache", lambda *_, **__: None)
     status, _, err = cli("fit", photos, "-o", tmp_path / "model")
     assert status == 1 and "cannot download timm/vit_small_patch14_dinov2" in err
+
+
+def test_predicting_loads_none_of_the_slow_libraries(model_file, photos):
+    program = "import sys, handful.cli as c; c.main(); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program, "predict", model_file, photos])
+    assert b"onnxruntime" in loaded.split()
+    assert {b"torch", b"sklearn", b"scipy", b"onnx", b"pydantic"}.isdisjoint(loaded.split())

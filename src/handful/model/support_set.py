@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Self, TypeAlias
+from typing import TYPE_CHECKING, Self, TypeAlias
 
 import numpy as np
 import numpy.typing as npt
@@ -19,10 +19,12 @@ from handful.embedding.store import READING, features_of
 from handful.embedding.weights import THOROUGH_BACKBONE
 from handful.heads import Floats, Indices
 from handful.storage import fingerprint
-from handful.task import Method
 from handful.trust.cross_validation import assign_folds
 from handful.trust.hashing import perceptual_hash
 from handful.trust.scenes import Likeness, Placed, group_numbers
+
+if TYPE_CHECKING:  # it brings pydantic, which would add a third to the first prediction
+    from handful.task import Method
 
 Halves: TypeAlias = npt.NDArray[np.float16]
 
@@ -65,7 +67,7 @@ class SupportSet:
         return cls(backbone, embedder, (), nothing, np.empty(0, np.intp), nothing[None])
 
     def revised(
-        self, kept: Iterable[SupportPhoto], added: Sequence[Example], method: Method
+        self, kept: Iterable[SupportPhoto], added: Sequence[Example], method: "Method"
     ) -> Self:
         """Some of these photos, perhaps relabelled, and others. Only what is new is computed."""
         hashes = {photo.digest: photo.perceptual_hash for photo in self.photos}
@@ -165,7 +167,7 @@ class SupportSet:
         return [photo.group for photo in self.photos]
 
 
-def to_view(photos: Iterable[SupportPhoto | Example], method: Method) -> set[str]:
+def to_view(photos: Iterable[SupportPhoto | Example], method: "Method") -> set[str]:
     """The digests of those that get other views, which add little in a large class."""
     classes = defaultdict[str, list[str]](list)
     for photo in photos:
