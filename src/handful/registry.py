@@ -12,6 +12,7 @@ from pkgutil import resolve_name
 from typing import Generic, TypeVar
 
 from handful.errors import HandfulError
+from handful.own_code import code_fingerprint
 
 log = logging.getLogger(__name__)
 
@@ -23,15 +24,18 @@ class Registry(Generic[T]):
         """`built_in` gives each name's `module:attribute`, which is imported on first use."""
         self._kind, self._built_in = kind, built_in
         self._added: dict[str, T] = {}
+        self.own_code: dict[str, str] = {}
+        """For each that was added, a fingerprint that changes when its class is edited."""
 
-    def add(self, name: str, thing: T) -> None:
+    def add(self, name: str, thing: T, part: type | None = None) -> None:
+        """`part` is the researcher's class, where `thing` only wraps it."""
         if name in self._built_in:
             raise HandfulError(f"'{name}' is a built-in {self._kind}; give yours another name")
         if name in self._added:  # a notebook may define it again
             log.warning(
                 "The %s '%s' is registered again, and the later one counts", self._kind, name
             )
-        self._added[name] = thing
+        self._added[name], self.own_code[name] = thing, code_fingerprint(part or thing)
 
     def __iter__(self) -> Iterator[str]:
         return iter([*self._built_in, *self._added])

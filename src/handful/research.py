@@ -6,6 +6,7 @@ from handful.benchmark.protocol import Protocol
 from handful.benchmark.runner import benchmark
 from handful.benchmark.statistics import Result
 from handful.benchmark.tables import table
+from handful.errors import HandfulError
 from handful.heads import Head, Scorer, unit
 from handful.methods import METHODS
 from handful.nn.encoders.convnets import register_network
@@ -49,6 +50,8 @@ def register(part: Part) -> Part:
     """
     name = vars(part).get("name", part.__name__.lower())
     if issubclass(part, Method):
+        if "name" in part.model_fields:
+            raise HandfulError(f"give {part.__name__}'s name no type, or it becomes a setting")
         part.name = name
         METHODS.add(name, part)
     elif issubclass(part, Objective):

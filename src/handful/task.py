@@ -121,6 +121,10 @@ class Method(Settings, ABC):
         """The views of each support photo that `fit` is given."""
         return [ORIGINAL]
 
+    @property
+    def built_in(self) -> bool:
+        return type(self).__module__.startswith("handful.")
+
     def floats_per_episode(self, rows: int, dimensions: int) -> int:
         """Roughly the memory that one episode of a batch takes."""
         return 4 * len(self.support_views) * rows * dimensions
@@ -128,7 +132,7 @@ class Method(Settings, ABC):
     def __str__(self) -> str:
         """The text that `parse_method` turns back into this method."""
         changed = self.model_dump(exclude_defaults=True).items()
-        settings = ",".join(f"{key.replace('_', '-')}={value}".lower() for key, value in changed)
+        settings = ",".join(f"{key.replace('_', '-')}={str(each).lower()}" for key, each in changed)
         return f"{self.name}:{settings}" if settings else self.name
 
 

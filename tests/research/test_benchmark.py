@@ -59,6 +59,15 @@ def test_unequal_query_counts_are_dirichlet_and_keep_the_support():
     assert shares.var() == pytest.approx(0.2 * 0.8 / (5 * 2 + 1), rel=0.1)
 
 
+def test_a_rare_share_that_a_class_cannot_fill_is_drawn_again():
+    labels = np.repeat(list("abcde"), 45).tolist()
+    photos = LabelledPhotos.from_lists([np.full((1, 1, 3), n, "u1") for n in range(225)], labels)
+    episodes = draw_episodes(photos, 600, ways=5, shots=5, queries=15, seed=0, dirichlet=2)
+    assert (episodes.answers[..., None] == range(5)).sum(axis=1).max() == 40
+    for support, queries in zip(episodes.support_rows, episodes.queries, strict=True):
+        assert len({*support, *queries}) == 100
+
+
 def test_a_short_trial_embeds_only_its_own_photos(data, backbone, tmp_path, monkeypatch):
     monkeypatch.setenv("HANDFUL_CACHE", str(tmp_path))
     protocol = runner.Protocol(episodes=2, ways=2, shots=(1,), queries=2)
@@ -122,7 +131,7 @@ def test_json_has_a_row_per_method_and_shot_count(cli, data, backbone):
             ["--shots", 5],
             "class 'kind09' has 12 distinct photos, but 5 shots and 15 queries need 20",
         ),
-        ([*SMALL, "--dirichlet", 0.1], "these unequal query counts need"),
+        ([*SMALL, "--dirichlet", 0.1], "too small for these unequal query counts"),
         ([*SMALL, "--method", "relationnet"], "needs a run of `handful pretrain --loss relation`"),
         ([*SMALL, "--plugin", "absent.py"], "the plugin absent.py is not a Python file"),
         (["--episodes", 1], "episodes is 1"),

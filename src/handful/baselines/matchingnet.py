@@ -24,7 +24,7 @@ class MatchingNet(Method):
     name = "matchingnet"
 
     scale: float = Field(default=20, gt=0, le=80)
-    """As in training. Its exponential must fit in a float."""
+    """Multiplies the cosines. Its exponential must fit in a float."""
 
     def fit(self, support: Support) -> Fitted:
         votes = support.weighted_targets

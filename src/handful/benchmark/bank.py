@@ -28,7 +28,11 @@ class FeatureBank:
     def features(self, rows: Indices | None = None, view: View = ORIGINAL) -> Floats:
         """Unit-length features [*rows.shape, D] of one view of some photos, or of them all."""
         self.fetch(np.arange(len(self.photos)) if rows is None else rows, [view])
-        return self._features[view] if rows is None else self._features[view].take(rows, axis=0)
+        if rows is not None:
+            return self._features[view].take(rows, axis=0)
+        shared = self._features[view].view()
+        shared.flags.writeable = False  # or one method could change the next one's
+        return shared
 
     def fetch(self, rows: Indices, views: Sequence[View]) -> None:
         """Fetch several views at once, so that each photo is decoded once."""

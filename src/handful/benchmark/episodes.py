@@ -8,6 +8,9 @@ from handful.data.labelled import LabelledPhotos
 from handful.errors import HandfulError
 from handful.heads import Floats, Indices
 
+# A rare draw that a class cannot fill is made again. Many would change the distribution.
+DIRICHLET_TRIES = 3
+
 
 @dataclass(frozen=True)
 class Episodes:
@@ -60,9 +63,8 @@ def draw_episodes(
         members = [rng.permutation(photos.rows[label]) for label in labels]
         counts = np.full(ways, queries)
         if dirichlet:
-            ends = (rng.dirichlet([dirichlet] * ways).cumsum() * ways * queries).round()
-            counts = np.diff(ends, prepend=0).astype(np.intp)
-            require_enough(photos, ways, shots + counts.max(), "these unequal query counts")
+            spare = [len(rows) - shots for rows in members]
+            counts = _unequal_counts(rng, dirichlet, ways * queries, spare)
         support = [rows[queries : queries + shots] for rows in members]
         # A class with more than its share takes them from the end, clear of the support.
         rest = [np.concatenate([rows[:queries], rows[queries:][::-1]]) for rows in members]
@@ -70,6 +72,20 @@ def draw_episodes(
         order = rng.permutation(len(asked))
         drawn.append((support, asked[order], np.repeat(range(ways), counts)[order]))
     return Episodes(*map(np.array, zip(*drawn, strict=True)))
+
+
+def _unequal_counts(
+    rng: np.random.Generator, alpha: float, total: int, spare: list[int]
+) -> Indices:
+    for _ in range(DIRICHLET_TRIES):
+        ends = (rng.dirichlet([alpha] * len(spare)).cumsum() * total).round()
+        counts = np.diff(ends, prepend=0).astype(np.intp)
+        if (counts <= spare).all():
+            return counts
+    raise HandfulError(
+        f"a class with {min(spare)} photos beside its support is too small for these unequal "
+        "query counts; ask for fewer queries"
+    )
 
 
 def require_enough(photos: LabelledPhotos, ways: int, per_class: int, purpose: str) -> None:

@@ -30,8 +30,7 @@ class Journal:
     ) -> tuple[Floats, float]:
         """Score the episodes that remain. Returns every accuracy, and the mean seconds."""
         # A researcher's own method may have been edited since the kill, so it starts afresh.
-        built_in = type(method).__module__.startswith("handful.")
-        done = json.loads(cache.read(self.path) or "[]") if built_in else []
+        done = json.loads(cache.read(self.path) or "[]") if method.built_in else []
         if len(done) < len(episodes):
             if done:
                 log.info("Resuming %s after %d episodes", method, len(done))

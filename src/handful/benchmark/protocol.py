@@ -10,6 +10,7 @@ from handful.data.splits import Split
 from handful.settings import Settings
 
 MEMORY_BUDGET = 256 * 2**20
+DRAWING = {"ways", "queries", "dirichlet", "seed"}
 
 
 class Protocol(Settings):
@@ -39,4 +40,4 @@ class Protocol(Settings):
 
     @property
     def drawing(self) -> dict[str, Any]:
-        return self.model_dump(include={"ways", "queries", "dirichlet", "seed"})
+        return self.model_dump(include=DRAWING)

@@ -137,6 +137,8 @@ def benchmark(
         HandfulError: The novel classes overlap with the base classes, or have too few photos.
     """
     protocol = protocol or Protocol()
+    if isinstance(methods, str) or not all(isinstance(each, str | Method) for each in methods):
+        raise HandfulError('give the methods as a list of names or instances: ["tat", Mine()]')
     chosen = [parse_method(method) if isinstance(method, str) else method for method in methods]
     if base and all(method.base == "none" for method in chosen):
         raise HandfulError("none of these methods has a use for --base")

@@ -2,17 +2,21 @@
 
 import time
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from handful.benchmark.bank import FeatureBank
+from handful.benchmark.checks import fit_checked, refuse_leaks, require_shape
 from handful.benchmark.episodes import Episodes
 from handful.benchmark.protocol import MEMORY_BUDGET
 from handful.errors import HandfulError
-from handful.heads import Floats, Head
+from handful.heads import Floats
 from handful.nn.activations import SupportImages
-from handful.task import Base, Fitted, Method, Support, TuningMethod
+from handful.task import Base, Method, Support, TuningMethod
+
+CHECKED_EPISODES = 4
 
 
 class Scored(NamedTuple):
@@ -43,38 +47,25 @@ def score_in_batches(
         dimensions = bank.features(episodes.support_rows[0]).shape[1]
         floats = method.floats_per_episode(episodes.support[0].size, dimensions)
         size = max(1, memory // (4 * (floats + episodes.queries[0].size * dimensions)))
+    score = partial(_score, method, bank=bank, base=base)
+    if not method.built_in:
+        refuse_leaks(method, episodes[: min(size, CHECKED_EPISODES)], score)
     for first in range(0, len(episodes), size):
         batch, start = episodes[first : first + size], clock()
-        fitted = _fit(method, support_for(method, batch, bank, base))
-        if fitted.tails:
-            queries = bank.activations.features(fitted.tails[0], batch.queries[0])[None]
-        else:
-            queries = bank.features(batch.queries)
-        scores = fitted.head(queries)
-        _require_shape(method, "scores", scores, (*batch.queries.shape, batch.support.shape[1]))
-        if np.isnan(scores).any():
-            raise HandfulError(f"{method.name} diverged; try a lower learning-rate")
-        yield Scored(batch, scores, clock() - start)
+        yield Scored(batch, score(batch), clock() - start)
 
 
-def _fit(method: Method, support: Support) -> Fitted:
-    """A head of the wrong shape would broadcast, and give a wrong figure that looks right."""
-    if not isinstance(fitted := method.fit(support), Fitted):
-        raise HandfulError(f"{method.name}'s fit must return Fitted(head)")
-    if isinstance(head := fitted.head, Head):
-        (episodes, _, ways), dimensions = support.targets.shape, support.features.shape[-1]
-        _require_shape(method, "a weight", head.weight, (episodes, ways, dimensions))
-        _require_shape(method, "a bias", head.bias, (episodes, ways))
-    return fitted
-
-
-def _require_shape(method: Method, what: str, array: object, shape: tuple[int, ...]) -> None:
-    if not isinstance(array, np.ndarray) or array.shape != shape:
-        found = f"{type(array).__name__} {list(getattr(array, 'shape', ()))}"
-        raise HandfulError(
-            f"{method.name} must give {what} as a NumPy array {list(shape)}, with an axis of "
-            f"episodes first, not {found}"
-        )
+def _score(method: Method, batch: Episodes, bank: FeatureBank, base: FeatureBank | None) -> Floats:
+    fitted = fit_checked(method, support_for(method, batch, bank, base))
+    if fitted.tails:
+        queries = bank.activations.features(fitted.tails[0], batch.queries[0])[None]
+    else:
+        queries = bank.features(batch.queries)
+    scores = fitted.head(queries)
+    require_shape(method, "scores", scores, (*batch.queries.shape, batch.support.shape[1]))
+    if np.isnan(scores).any():
+        raise HandfulError(f"{method.name} diverged; try a lower learning-rate")
+    return scores
 
 
 def support_for(

@@ -26,6 +26,8 @@ class Result:
     seconds_per_episode: float
     transductive: bool = False
     """Whether the method saw the episode's queries together, without their labels."""
+    reference: bool = False
+    """Whether this is the row that the gains of those after it are paired against."""
 
     @property
     def accuracy_text(self) -> str:
@@ -50,8 +52,9 @@ def paired(
             *mean_and_ci95(accuracy - first),
             seconds,
             method.transductive,
+            reference=row == 0,
         )
-        for method, (accuracy, seconds) in zip(methods, scored, strict=True)
+        for row, (method, (accuracy, seconds)) in enumerate(zip(methods, scored, strict=True))
     ]
 
 

@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias
 from tabulate import tabulate
 
 from handful.benchmark.statistics import Result
+from handful.errors import HandfulError
 from handful.model.tables import csv_line
 
 Format: TypeAlias = Literal["text", "markdown", "latex", "csv"]
@@ -37,20 +38,19 @@ def table(
         lines = zip(labels, *extra.values(), results, strict=True)
         cells = ([*texts, *asdict(result).values()] for *texts, result in lines)
         return "".join(map(csv_line, [headings, *cells])).rstrip()
+    if format not in STYLES:
+        raise HandfulError(f"unknown format '{format}' (choose from {', '.join(STYLES)}, csv)")
     if format == "markdown":
         labels = [label.replace("|", r"\|") for label in labels]
-    shots = [each.shots for each in results]
     columns = {
         "Method": [
             label + " (transductive)" * each.transductive
             for label, each in zip(labels, results, strict=True)
         ],
-        "Shots": shots,
+        "Shots": [each.shots for each in results],
         **extra,
         "Accuracy, %": [each.accuracy_text for each in results],
-        "Paired gain": [
-            each.gain_text if each.shots in shots[:row] else "" for row, each in enumerate(results)
-        ],
+        "Paired gain": ["" if each.reference else each.gain_text for each in results],
     }
     if timed:
         columns["ms/episode"] = [f"{1000 * each.seconds_per_episode:,.2f}" for each in results]

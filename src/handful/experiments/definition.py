@@ -8,6 +8,7 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
+    NonNegativeInt,
     PositiveFloat,
     PositiveInt,
     ValidationError,
@@ -93,9 +94,11 @@ class Table(Entry):
     shots: tuple[PositiveInt, ...] = Field(default=(1, 5), min_length=1)
     episodes: int = Field(default=600, ge=2, le=100_000)
     split: Literal["val", "test"] = "test"
+    ways: int = Field(default=5, ge=2)
     queries: PositiveInt = 15
+    seed: NonNegativeInt = 0
     dirichlet: PositiveFloat | None = None
-    steps: tuple[Annotated[int, Field(ge=0)], ...] = ()
+    steps: tuple[NonNegativeInt, ...] = ()
     """Run every row for each of these numbers of steps."""
     rows: tuple[Row, ...] = Field(min_length=1)
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from handful.benchmark.journal import Journal
-from handful.benchmark.protocol import Protocol
+from handful.benchmark.protocol import DRAWING, Protocol
 from handful.benchmark.runner import Testbed
 from handful.data.folders import find_splits
 from handful.data.splits import read_split
@@ -20,6 +20,7 @@ from handful.task import Method, TuningMethod
 from handful.training.loop import pretrain
 from handful.training.recipes import Recipe
 from handful.training.run import LAST, Run
+from handful.training.start import starting_point
 
 log = logging.getLogger(__name__)
 
@@ -64,7 +65,8 @@ class Runner:
         """Missing, scarce or overlapping data must not wait for hours of training to show."""
         for table in experiment.tables:
             for name in dict.fromkeys(row.run for row in table.rows):
-                self._testbed(table, experiment.runs[name], "").draw(max(table.shots), 1)
+                testbed = self._testbed(table, experiment.runs[name], "")
+                testbed.draw(max(table.shots), self._count(table.episodes))
 
     def network(self, backbone: str | None = None) -> str:
         """A backbone's name in files, with its size where that is not the usual one."""
@@ -82,6 +84,7 @@ class Runner:
         if self.weights and (folder := self.weights / folder_name).exists():
             log.info("Using the weights in %s", folder)
             classes = read_split(data, "train").without_classes(training.without).classes
+            recipe, _ = starting_point(recipe)
             return folder, _finished_run(folder, recipe, classes, taught=bool(training.teacher))
         if self.weights:
             log.info("%s has no %s, so it is trained", self.weights, folder_name)
@@ -110,15 +113,15 @@ class Runner:
     ) -> tuple[Floats, float]:
         """Episodes are kept, so a row that several experiments share is computed once."""
         journal = Journal(self.output / "episodes" / testbed.key(method, shots))
-        count = self.episodes or (QUICK_COUNT if self.quick else count)
-        return testbed.score(method, testbed.draw(shots, count), journal)
+        return testbed.score(method, testbed.draw(shots, self._count(count)), journal)
+
+    def _count(self, episodes: int) -> int:
+        return self.episodes or (QUICK_COUNT if self.quick else episodes)
 
     def _testbed(
         self, table: Table, training: Training, backbone: str | Path, average: bool = False
     ) -> Testbed:
-        protocol = Protocol(
-            average=average, **table.model_dump(include={"split", "queries", "dirichlet"})
-        )
+        protocol = Protocol(average=average, split=table.split, **table.model_dump(include=DRAWING))
         protocol = protocol.replace(queries=QUICK_COUNT) if self.quick else protocol
         novel, base = self.data_set(table.data), self.data_set(training.data)
         return _recent_testbed(novel, backbone, protocol, base, training.without)

@@ -8,7 +8,9 @@ from PIL import Image
 
 from handful.data.images import Pixels, square
 from handful.heads import Floats, unit
+from handful.nn.encoders.convnets import NETWORKS
 from handful.nn.encoders.encoder import Encoder
+from handful.storage import fingerprint
 
 
 class TorchEmbedder:
@@ -23,4 +25,8 @@ class TorchEmbedder:
 
     @cached_property
     def fingerprint(self) -> str:
-        return self.encoder.fingerprint()
+        if self.encoder.name not in NETWORKS.own_code:
+            return self.encoder.fingerprint()
+        # A researcher's network may have been edited since its features were cached.
+        noise = np.random.default_rng(0).integers(256, size=(1, self.size, self.size, 3))
+        return fingerprint(self.encoder.fingerprint(), self.encoder.embed(noise).tobytes())

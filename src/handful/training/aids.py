@@ -44,7 +44,9 @@ class Teacher:
         digests = {example.digest for example in photos.examples}
         learnt = self.encoder.trained_on.items()
         if others := [name for name, few in learnt if digests.isdisjoint(few)]:
-            raise HandfulError(f"the teacher has learnt more than the base classes: {some(others)}")
+            raise HandfulError(
+                f"the teacher has learnt from other photos than the base's, of {some(others)}"
+            )
 
     def loss(self, features: Tensor, pixels: Tensor) -> Tensor:
         """It compares photos with each other, so the two networks' features need not match."""

@@ -33,6 +33,7 @@ from handful.training.optimizers import make_optimizers
 from handful.training.pixels import cached_pixels
 from handful.training.recipes import Recipe
 from handful.training.run import CHECKPOINT, LAST, Epoch, Run, read_checkpoint, write_checkpoint
+from handful.training.start import starting_point
 from handful.training.validation import Validation, should_stop
 
 log = logging.getLogger(__name__)
@@ -61,11 +62,7 @@ def pretrain(
     """
     data, output = Path(data), Path(output)
     LOSSES[recipe.loss]  # a misspelt name need not wait for the photos
-    start = read_encoder(Path(recipe.backbone)) if Path(recipe.backbone).is_dir() else None
-    if start:
-        recipe = recipe.replace(backbone=start.name, size=start.size)
-    if recipe.backbone not in NETWORKS:  # many timm models take one size
-        recipe = recipe.replace(small_share=0)
+    recipe, start = starting_point(recipe)
     train = read_domain(data, "train") if val else read_split(data, "train")
     train = train.without_classes(without)
     held_out = apart_from(read_domain(Path(val), "val") if val else read_split(data, "val"), train)
@@ -75,6 +72,8 @@ def pretrain(
         settings = dict(recipe) | {
             "start": start and start.fingerprint(),
             "teacher": teacher.encoder.fingerprint() if teacher else "",
+            "loss_code": LOSSES.own_code.get(recipe.loss),
+            "network_code": NETWORKS.own_code.get(recipe.backbone),
             "data": train.fingerprint,
             "val": held_out.fingerprint,
             "processes": fabric.world_size,

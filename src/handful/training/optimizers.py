@@ -24,7 +24,7 @@ class Muon(Optimizer):
     @torch.no_grad()
     def step(self, closure: None = None) -> None:  # type: ignore[override]
         for group in self.param_groups:
-            for kernel in group["params"]:
+            for kernel in (each for each in group["params"] if each.grad is not None):
                 velocity = self.state[kernel].setdefault("velocity", torch.zeros_like(kernel))
                 velocity.mul_(group["momentum"]).add_(kernel.grad)
                 direction = kernel.grad.add(velocity, alpha=group["momentum"])

@@ -100,16 +100,16 @@ def _resnet(blocks_per_stage: int) -> Parts:
     return [stem, *blocks], _average()
 
 
-def register_network(name: str, build: Callable[[], nn.Module]) -> None:
+def register_network(name: str, build: type[nn.Module]) -> None:
     def parts(size: int) -> Parts:
         network = build()
-        if type(network).forward is not nn.Sequential.forward:
+        if not isinstance(network, nn.Sequential) or build.forward is not nn.Sequential.forward:
             return [network], nn.Identity()
-        layers = list(network.children())
+        layers = list(network)
         last = max(index for index, layer in enumerate(layers) if list(layer.parameters()))
         return layers[: last + 1], nn.Sequential(*layers[last + 1 :])
 
-    NETWORKS.add(name, parts)
+    NETWORKS.add(name, parts, build)
 
 
 def convnet(name: str, size: int) -> Encoder:

@@ -70,13 +70,14 @@ class Encoder(nn.Module):
             return self.readout(self.blocks(inputs.float())).float()
 
     @torch.no_grad()
-    def dimensions(self) -> int:
+    def dimensions(self, size: int | None = None) -> int:
         """The number of its features. Refuses a network that gives none at this size."""
-        blank = next(self.buffers()).new_zeros(1, self.size, self.size, 3)
+        size = size or self.size
+        blank = next(self.buffers()).new_zeros(1, size, size, 3)
         try:
             features = self.eval()(blank)
         except (RuntimeError, AssertionError, ValueError) as error:
-            raise HandfulError(f"{self.name} cannot take {self.size}-pixel images") from error
+            raise HandfulError(f"{self.name} cannot take {size}-pixel images: {error}") from error
         if features.ndim != 2 or not features.isfinite().all():
             raise HandfulError(f"{self.name} does not give one row of finite features for a photo")
         return features.shape[1]
@@ -94,7 +95,9 @@ class Encoder(nn.Module):
 
     def rebuilt(self, blocks: list[nn.Module], readout: nn.Module) -> "Encoder":
         rounding = self.tolerates_rounding
-        return Encoder(self.name, self.size, blocks, readout, tolerates_rounding=rounding).eval()
+        encoder = Encoder(self.name, self.size, blocks, readout, tolerates_rounding=rounding)
+        encoder.learnt = self.learnt
+        return encoder.eval()
 
     @torch.inference_mode()
     def embed(self, inputs: npt.NDArray[Any]) -> npt.NDArray[np.float32]:

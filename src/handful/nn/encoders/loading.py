@@ -72,8 +72,11 @@ def read_encoder(run: Path) -> Encoder:
         weights = safetensors.torch.load_file(path)
         for name in [name for name in weights if name.startswith(LEARNT)]:
             encoder.learnt[name.removeprefix(LEARNT)] = weights.pop(name)
-        encoder.load_state_dict(weights)
     except (SafetensorError, json.JSONDecodeError, KeyError, TypeError, RuntimeError) as error:
         raise HandfulError(f"{path} is damaged") from error
+    try:
+        encoder.load_state_dict(weights)
+    except RuntimeError as error:
+        raise HandfulError(f"{path} does not fit {encoder.name}, as that is now defined") from error
     encoder.trained_on, encoder.validated_on = about["trained_on"], about["validated_on"]
     return encoder
