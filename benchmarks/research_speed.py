@@ -102,7 +102,8 @@ def prototypes():
 
 
 def tim():
-    return against_easyfsl(TIM(), "tim:steps=50,learning-rate=1e-4,scale=10,certainty=0.1")
+    """With easyfsl's default settings."""
+    return against_easyfsl(TIM(), "tim:learning-rate=1e-4,scale=10,fidelity=1")
 
 
 def laplacian_shot():

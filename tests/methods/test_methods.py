@@ -171,3 +171,30 @@ def test_a_scene_counts_once_in_its_class_however_many_frames_it_has():
     np.testing.assert_allclose(
         found(features[:1]), fit("discriminant", features, labels)(features[:1]), atol=1e-4
     )
+
+
+def test_tim_is_plain_adam_on_its_formula():
+    features, labels = clusters([2, 2, 2], noise=3)
+    queries = clusters([6, 6, 6], noise=3, seed=1)[0]
+    known, asked = torch.tensor(features[0]), torch.tensor(queries[0])
+    weight = torch.stack([known[labels == n].mean(dim=0) for n in range(3)]).requires_grad_()
+    optimizer = torch.optim.Adam([weight], 1e-3)
+
+    def answer(photo):
+        return (15 * torch.cosine_similarity(photo[None], weight)).softmax(dim=0)
+
+    def entropy(shares):
+        return -sum(share * share.log() for share in shares)
+
+    for _ in range(5):
+        wrong = -sum(answer(photo)[n].log() for photo, n in zip(known, labels, strict=True)) / 6
+        answers = [answer(photo) for photo in asked]
+        optimizer.zero_grad()
+        (
+            0.1 * wrong + 0.1 * sum(map(entropy, answers)) / 18 - entropy(sum(answers) / 18)
+        ).backward()
+        optimizer.step()
+    expected = queries[0] @ unit(weight.detach().numpy()).T
+    np.testing.assert_allclose(
+        fit("tim:steps=5", features, labels)(queries)[0], expected, atol=1e-4
+    )

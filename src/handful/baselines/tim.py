@@ -21,12 +21,16 @@ class Tim(Method):
     transductive: ClassVar = True
 
     steps: NonNegativeInt = 50
-    learning_rate: PositiveFloat = 1e-4
-    scale: PositiveFloat = 10
+    learning_rate: PositiveFloat = 1e-3
+    scale: PositiveFloat = 15
+    fidelity: NonNegativeFloat = 0.1
+    """The weight of the support's cross-entropy: the paper's lambda."""
     evenness: NonNegativeFloat = 1
     """The weight of the entropy of the queries' mean answer, which is raised."""
     certainty: NonNegativeFloat = 0.1
     """The weight of each query's own entropy, which is lowered."""
+
+    published: ClassVar = {"steps": 1000, "learning_rate": 1e-4}
 
     def fit(self, support: Support) -> Fitted:
         return Fitted(_Informed(self, support))
@@ -36,7 +40,8 @@ class Tim(Method):
         known, asked = logits.tensor_split([targets.shape[1]], dim=1)
         answers = asked.softmax(dim=-1)
         each, mean = _entropy(answers).mean(dim=1).sum(), _entropy(answers.mean(dim=1)).sum()
-        return losses.cross_entropy(known, targets) + self.certainty * each - self.evenness * mean
+        wrong = losses.cross_entropy(known, targets)
+        return self.fidelity * wrong + self.certainty * each - self.evenness * mean
 
 
 @dataclass(frozen=True)
