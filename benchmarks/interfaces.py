@@ -1,6 +1,6 @@
 """Every command, Python call and page action, at a usual size and at ten times that.
 
-python benchmarks/interfaces.py MINI_IMAGENET
+python benchmarks/interfaces.py MINI_IMAGENET [TIMES...]
 
 The usual job has 25 labelled photos, 25 more to test on, and a pile of 100. No photo is cached.
 """
@@ -79,7 +79,8 @@ def page_actions(browser):
             page.locator(result, has_text=text).first.wait_for()
 
         def download(name):
-            page.request.get(page.url.partition("#")[0] + name, fail_on_status_code=True)
+            url = page.url.partition("#")[0] + name
+            page.request.get(url, fail_on_status_code=True, timeout=300_000)
 
         def open_unsorted():
             page.locator("#rail").get_by_role("link", name="Unsorted").click()
@@ -93,7 +94,10 @@ def page_actions(browser):
         download("model.handful")
         download("predictions.csv")
         page.reload()
+        page.set_default_timeout(30_000)
         expect(page.locator(f"{SHEET} .accept")).to_be_enabled()
+        for field in page.locator(f"{SHEET} input").all():  # a group of like photos needs a name
+            field.fill(field.input_value() or "others")
         work = {
             "file a screenful": file_sheet,
             "undo": lambda: (
@@ -119,12 +123,13 @@ with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
     os.environ["HANDFUL_CACHE"] = f"{scratch}/cache"
     handful.fit(copy_classes(some(DATA, "val/*", 2, 0, 1), Path(scratch, "prepares the network")))
     chromium = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-    for times in 1, 10:
+    for times in map(int, sys.argv[2:] or [1, 10]):
         job = Path(scratch, str(times))
         for name, start, stop in [("photos", 0, 5), ("more", 5, 10), ("pile", 10, 30)]:
             copy_classes(some(DATA, "test/*", 5, start * times, stop * times), job / name)
         for split, classes, count in [("train", 20, 10 * times), ("val", 5, 20 * times)]:
             copy_classes(some(DATA, f"{split}/*", classes, 0, count), job / "base" / split)
         os.chdir(job)
-        found = {"command": commands(times), "python": calls(times), "page": page_actions(chromium)}
-        record("interfaces", **{f"{times}x": found})
+        record("interfaces", **{f"page, {times}x": page_actions(chromium)})
+        record("interfaces", **{f"command, {times}x": commands(times)})
+        record("interfaces", **{f"python, {times}x": calls(times)})

@@ -26,6 +26,7 @@ from handful.training.recipes import RECIPES
 DATA = Path(sys.argv[1])
 bank = FeatureBank(read_split(DATA, "test"), load_encoder(CONV4))
 episodes = draw_episodes(bank.photos, 600, ways=5, shots=5, queries=15, seed=0)
+features = torch.tensor(bank.features())
 
 
 def ours(method, episodes=episodes, base=None, **options):
@@ -37,8 +38,7 @@ def ours(method, episodes=episodes, base=None, **options):
 
 
 def easyfsl(classifier):
-    features, labels = torch.from_numpy(bank.features()), torch.arange(5).repeat_interleave(5)
-    scores = []
+    labels, scores = torch.arange(5).repeat_interleave(5), []
     for support, queries in zip(episodes.support_rows, episodes.queries, strict=True):
         classifier.process_support_set(features[support], labels)
         scores.append(classifier(features[queries]).detach().numpy())
@@ -86,6 +86,7 @@ def head():
 
 
 def tat():
+    ours("tat")  # fills the cache
     figures, dense, span = compare(
         lambda: ours("tat:dense=true", memory=0), lambda: ours("tat"), repeats=1
     )
@@ -111,7 +112,6 @@ def laplacian_shot():
     return against_easyfsl(LaplacianShot(), "laplacian-shot:neighbours=2,smoothing=0.7,scale=1")
 
 
-ours("tat")  # fills the cache
 for part in [prototypes, head, tim, laplacian_shot, alignment, pretraining, tat]:
     if part.__name__ in sys.argv[2:] or not sys.argv[2:]:
         figures = part()

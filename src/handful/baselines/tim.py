@@ -35,9 +35,9 @@ class Tim(Method):
     def fit(self, support: Support) -> Fitted:
         return Fitted(_Informed(self, support))
 
-    def loss(self, logits: Tensor, targets: Tensor) -> Tensor:
-        """Of logits [E, S + Q, N], the support's first."""
-        known, asked = logits.tensor_split([targets.shape[1]], dim=1)
+    def loss(self, cosines: Tensor, targets: Tensor) -> Tensor:
+        """Of cosines [E, S + Q, N], the support's first."""
+        known, asked = (self.scale * cosines).tensor_split([targets.shape[1]], dim=1)
         answers = asked.softmax(dim=-1)
         each, mean = _entropy(answers).mean(dim=1).sum(), _entropy(answers.mean(dim=1)).sum()
         wrong = losses.cross_entropy(known, targets)
@@ -51,7 +51,7 @@ class _Informed(Scorer):
 
     def __call__(self, features: Floats) -> Floats:
         method, targets = self.method, on_device(self.support.targets)
-        rows = method.scale * on_device(np.hstack([self.support.features[:, 0], features]))
+        rows = on_device(np.hstack([self.support.features[:, 0], features]))
         weight = adam(
             on_device(self.support.centroids()),
             lambda weight, _: method.loss((F.normalize(weight, dim=-1) @ rows.mT).mT, targets),

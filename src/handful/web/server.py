@@ -2,12 +2,14 @@
 
 import ipaddress
 import logging
+import os
 import socket
 from collections.abc import Collection
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
 import uvicorn
+from threadpoolctl import threadpool_limits
 
 from handful.data.files import in_zip
 from handful.errors import HandfulError
@@ -35,6 +37,7 @@ def serve(
             stack.enter_context(sole_writer(path))
             if not path.exists():
                 log.info("Creating the folder %s", path)
+            use_one_thread_for_algebra()
             workspace = stack.enter_context(closing(Workspace(path, backbones)))
             app = folder_app(workspace, title, hosts)
             if not ipaddress.ip_address(address).is_loopback:
@@ -44,6 +47,12 @@ def serve(
         config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=2)
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
+
+
+def use_one_thread_for_algebra() -> None:
+    """Photos are read on every core, where a team of threads would mostly wait for each other."""
+    threadpool_limits(1)
+    os.environ["OMP_NUM_THREADS"] = "1"  # for the libraries that are loaded later
 
 
 def listen(host: str, port: int) -> socket.socket:

@@ -34,9 +34,8 @@ def sheets_to_sort(
     snapshot: Snapshot, size: int, skipped: Collection[str] = (), turn: int = 0
 ) -> list[Sheet]:
     """Sheets of up to `size` unsorted photos, the best first. `turn` counts those done so far."""
-    too_early = len(snapshot.pile) < FIRST_GROUPED and snapshot.unread_among(
-        snapshot.listing.unsorted
-    )
+    enough = size if snapshot.model and turn else FIRST_GROUPED  # a user at work must not wait
+    too_early = len(snapshot.pile) < enough and snapshot.unread_among(snapshot.listing.unsorted)
     if too_early or snapshot.knowledge.model is not snapshot.model:
         return []
     pile = _surest_first(each for each in snapshot.pile if each.entry.id not in skipped)
