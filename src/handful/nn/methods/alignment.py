@@ -27,6 +27,8 @@ class Alignment(Tuner):
 
     base = "required"
 
+    steps: NonNegativeInt = 8
+    learning_rate: PositiveFloat = 1.5e-3
     bases: PositiveInt = 10
     """The paper's B: related base classes per novel class. It shrinks to fit a small base."""
     pool: Pool = "classes"
@@ -37,7 +39,7 @@ class Alignment(Tuner):
     margin: NonNegativeFloat = 0.1
     head_steps: NonNegativeInt = 0
     """Steps that train the head, from the centroids, before the encoder is touched."""
-    head_rate: PositiveFloat = 1e-3
+    head_rate: PositiveFloat = 3e-4
     keep: Share = 0.5
     """The share of the tuning that is kept, as a few photos are soon overfitted."""
 
@@ -48,6 +50,7 @@ class Alignment(Tuner):
         "learning_rate": 1e-3,
         "pool": "won",
         "head_steps": 200,
+        "head_rate": 1e-3,
         "keep": 1,
     }
 

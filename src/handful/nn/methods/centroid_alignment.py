@@ -16,7 +16,7 @@ class CentroidAlignment(Alignment):
 
     centroids: Literal["support", "related"] = "support"
     """Whose centroids the others are drawn to: the authors' program's choice, or their text's."""
-    distance_scale: PositiveFloat | Literal["raw"] = 40
+    distance_scale: PositiveFloat | Literal["raw"] = 80
     """Multiplies squared distances between unit features. The paper takes the `raw` features'."""
 
     published: ClassVar = Alignment.published | {"distance_scale": "raw"}
