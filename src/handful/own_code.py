@@ -22,7 +22,7 @@ def code_fingerprint(part: object) -> str:
             yield from (thing.co_code, thing.co_names, *describe(thing.co_consts))
         elif isinstance(thing, type | FunctionType) and thing not in seen:
             seen.add(thing)
-            if thing.__module__.partition(".")[0] == package:
+            if str(thing.__module__).partition(".")[0] == package:
                 yield from describe(_contents(thing))
 
     return fingerprint(*describe(part))
