@@ -50,7 +50,7 @@ def register(part: Part) -> Part:
     """
     name = vars(part).get("name", part.__name__.lower())
     if issubclass(part, Method):
-        if "name" in part.model_fields:
+        if "name" in part.__pydantic_fields__:
             raise HandfulError(f"give {part.__name__}'s name no type, or it becomes a setting")
         part.name = name
         METHODS.add(name, part)

@@ -177,3 +177,12 @@ def test_a_table_of_two_benchmarks_pairs_no_row_across_them(data, backbone):
 def test_methods_that_are_not_a_list_of_instances_are_named_as_the_cause(data, backbone, methods):
     with pytest.raises(HandfulError, match="a list of names or instances"):
         benchmark(data, backbone, methods, FEW)
+
+
+@pytest.mark.filterwarnings("ignore:Field name")
+def test_a_name_with_a_type_is_refused():
+    class Typed(Secretive):
+        name: str = "mine"
+
+    with pytest.raises(HandfulError, match="give Typed's name no type"):
+        register(Typed)

@@ -176,7 +176,7 @@ def test_a_student_grows_like_its_teacher_who_may_know_no_other_class(data, tmp_
     student, alone = (load_encoder(tmp_path / name) for name in ("student", "alone"))
     assert teacher.loss(student(pixels), pixels) < teacher.loss(alone(pixels), pixels)
     assert "kind09" in student.validated_on
-    with pytest.raises(HandfulError, match="more than the base classes: kind00"):
+    with pytest.raises(HandfulError, match="other photos than the base's, of kind00"):
         pretrain(data, tmp_path / "leaky", recipe, without=["kind00"])
 
 
