@@ -125,6 +125,17 @@ def test_orthogonalising_evens_out_singular_values():
     assert values.min() > 0.6 and values.max() < 1.25
 
 
+@pytest.mark.parametrize("rank", [3, 16])
+def test_orthogonalising_matches_the_plain_iteration(rank):
+    torch.manual_seed(0)
+    matrix = torch.randn(16, rank) @ torch.randn(rank, 144)
+    plain = matrix / matrix.norm()
+    for _ in range(5):
+        gram = plain @ plain.T
+        plain = 3.4445 * plain - 4.775 * gram @ plain + 2.0315 * gram @ gram @ plain
+    torch.testing.assert_close(orthogonalise(matrix), plain, atol=1e-4, rtol=0)
+
+
 def test_two_processes_under_torchrun(data, tmp_path):
     launcher = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2"]
     launcher += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]

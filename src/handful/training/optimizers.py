@@ -6,7 +6,6 @@ import torch
 from torch import Tensor, nn
 from torch.optim import Adam, Optimizer
 
-from handful.nn.devices import has_fast_bfloat16
 from handful.training.recipes import Recipe
 
 MUON_TO_ADAM_RATE = 7
@@ -35,17 +34,21 @@ class Muon(Optimizer):
 
 
 def orthogonalise(matrix: Tensor) -> Tensor:
-    """Bring every singular value close to one by Newton-Schulz iteration."""
+    """Bring every singular value close to one by Newton-Schulz iteration.
+
+    A kernel is up to nine times as wide as it is high, so the steps are composed on its small
+    Gram matrix, and applied once.
+    """
     if len(matrix) > matrix.shape[1]:
         return orthogonalise(matrix.T).T
     matrix = matrix / (matrix.norm() + 1e-7)
-    if matrix.is_cuda and has_fast_bfloat16(matrix.device):
-        matrix = matrix.bfloat16()
+    gram = matrix @ matrix.T
+    steps = torch.eye(len(gram), device=gram.device)
     for _ in range(5):
-        gram = matrix @ matrix.T
-        polynomial = gram.addmm(gram, gram, beta=-4.775, alpha=2.0315)
-        matrix = matrix.addmm(polynomial, matrix, beta=3.4445)
-    return matrix
+        step = gram.addmm(gram, gram, beta=-4.775, alpha=2.0315)
+        step.diagonal().add_(3.4445)
+        steps, gram = step @ steps, step @ gram @ step
+    return steps @ matrix
 
 
 def make_optimizers(model: nn.Module, recipe: Recipe) -> list[Optimizer]:
