@@ -24,9 +24,11 @@ def starting_point(recipe: Recipe) -> tuple[Recipe, Encoder | None]:
 
 def _names_a_network(backbone: str) -> bool:
     """Runs are often called after their network, and must not then stand in for it."""
+    if backbone in NETWORKS:
+        return True
     import timm  # which takes seconds
 
-    return backbone in NETWORKS or backbone in timm.list_models()
+    return backbone in timm.list_models()
 
 
 def _takes_small_pictures(recipe: Recipe) -> bool:
