@@ -131,6 +131,20 @@ def test_one_flag_gives_the_published_schedule():
     method = parse_method("centroid-alignment:bases=5", published=True)
     assert (method.blocks, method.steps, method.related, method.bases) == ("all", 150, 50, 5)
     assert (method.pool, method.keep, method.distance_scale) == ("won", 1, "raw")
+    assert (*method.rates(shots=1), *method.rates(shots=5), method.alignment_rate) == (1e-3,) * 5
+
+
+@pytest.mark.parametrize(
+    ("settings", "shots", "rates"),
+    [
+        ("", 1, (2e-4, 1e-3)),
+        ("", 5, (1e-3, 2e-4)),
+        ("", 50, (1e-3, 2e-5)),
+        ("learning-rate=0.1,head-rate=0.2", 1, (0.1, 0.2)),
+    ],
+)
+def test_alignment_trusts_the_support_more_as_it_grows(settings, shots, rates):
+    assert parse_method(f"centroid-alignment:{settings}").rates(shots) == pytest.approx(rates)
 
 
 @pytest.mark.parametrize(

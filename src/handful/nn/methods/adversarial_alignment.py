@@ -7,7 +7,7 @@ from pydantic import PositiveFloat, PositiveInt
 from torch import Tensor, nn
 
 from handful.nn import losses
-from handful.nn.methods.alignment import Align, Alignment
+from handful.nn.methods.alignment import Alignment, AlignmentLoss
 from handful.nn.methods.tuning import Tuning, descent
 
 
@@ -17,16 +17,16 @@ class AdversarialAlignment(Alignment):
     critic_width: PositiveInt = 128
     critic_steps: PositiveInt = 2
     critic_rate: PositiveFloat = 1e-4
-    """The learning rate of the critic, and of the encoder against it."""
     clip: PositiveFloat = 0.01
 
     published: ClassVar = Alignment.published | {
+        "alignment_rate": 1e-5,
         "critic_width": 1024,
         "critic_steps": 5,
         "critic_rate": 1e-5,
     }
 
-    def aligner(self, tuning: Tuning, weight: Tensor) -> Align:
+    def alignment_loss(self, tuning: Tuning, weight: Tensor) -> AlignmentLoss:
         critic = nn.Sequential(
             nn.Linear(sum(weight.shape), self.critic_width),
             nn.ReLU(),
@@ -37,9 +37,8 @@ class AdversarialAlignment(Alignment):
             nn.init.uniform_(parameter, -self.clip, self.clip, generator)
         critic.to(weight.device)
         update_critic = descent(critic.parameters(), self.critic_rate)
-        update_encoder = descent(tuning.tail.parameters(), self.critic_rate)
 
-        def align(related: Tensor, related_targets: Tensor) -> None:
+        def loss(related: Tensor, related_targets: Tensor) -> Tensor:
             real = torch.cat([related.detach(), related_targets], dim=1)
             novel = torch.cat([tuning.support_features(), tuning.targets], dim=1)
             for _ in range(self.critic_steps):
@@ -47,6 +46,6 @@ class AdversarialAlignment(Alignment):
                 with torch.no_grad():
                     for parameter in critic.parameters():
                         parameter.clamp_(-self.clip, self.clip)
-            update_encoder(losses.wasserstein(critic(real), critic(novel)))
+            return losses.wasserstein(critic(real), critic(novel))
 
-        return align
+        return loss

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 import numpy as np
 import torch
@@ -18,8 +18,11 @@ from handful.nn.methods.trained_heads import Arcmax
 from handful.nn.methods.tuning import Plan, Tuner, Tuning, descent
 from handful.settings import Share
 
-Align = Callable[[Tensor, Tensor], None]
-"""Updates the encoder, given the features and the targets of a batch of related photos."""
+AlignmentLoss = Callable[[Tensor, Tensor], Tensor]
+"""Of the features and the targets of a batch of related photos."""
+
+# The more photos a class has, the more they are trusted, and the less its related ones are.
+PAPERS_RATE, ENOUGH_SHOTS = 1e-3, 5
 
 
 class Alignment(Tuner):
@@ -27,8 +30,11 @@ class Alignment(Tuner):
 
     base = "required"
 
-    steps: NonNegativeInt = 8
-    learning_rate: PositiveFloat = 1.5e-3
+    steps: NonNegativeInt = 16
+    learning_rate: PositiveFloat | Literal["auto"] = "auto"
+    """On the support. `auto` grows with the shots, to the paper's rate at five."""
+    alignment_rate: PositiveFloat = 2.5e-4
+    """The encoder's learning rate on the alignment loss."""
     bases: PositiveInt = 10
     """The paper's B: related base classes per novel class. It shrinks to fit a small base."""
     pool: Pool = "classes"
@@ -39,8 +45,9 @@ class Alignment(Tuner):
     margin: NonNegativeFloat = 0.1
     head_steps: NonNegativeInt = 0
     """Steps that train the head, from the centroids, before the encoder is touched."""
-    head_rate: PositiveFloat = 3e-4
-    keep: Share = 0.5
+    head_rate: PositiveFloat | Literal["auto"] = "auto"
+    """On the related photos. `auto` falls with the shots, from the paper's rate at one."""
+    keep: Share = 0.65
     """The share of the tuning that is kept, as a few photos are soon overfitted."""
 
     published: ClassVar[dict[str, object]] = {
@@ -48,6 +55,7 @@ class Alignment(Tuner):
         "steps": 150,
         "related": 50,
         "learning_rate": 1e-3,
+        "alignment_rate": 1e-3,
         "pool": "won",
         "head_steps": 200,
         "head_rate": 1e-3,
@@ -55,7 +63,7 @@ class Alignment(Tuner):
     }
 
     @abstractmethod
-    def aligner(self, tuning: Tuning, weight: Tensor) -> Align: ...
+    def alignment_loss(self, tuning: Tuning, weight: Tensor) -> AlignmentLoss: ...
 
     def prepare(self, tuning: Tuning) -> Plan:
         tail, base = tuning.tail, tuning.support.base
@@ -64,9 +72,11 @@ class Alignment(Tuner):
         tuning.related = related_bases(head(base.features)[0], base.labels, self.bases, self.pool)
         weight = on_device(head.weight[0]).requires_grad_()
         related_targets = torch.eye(len(weight)).to(weight).repeat_interleave(self.related, dim=0)
-        align = self.aligner(tuning, weight)
-        update_head = descent([weight], self.head_rate)
-        update_both = descent([*tail.parameters(), weight], self.learning_rate)
+        alignment_loss = self.alignment_loss(tuning, weight)
+        update_encoder = descent(tail.parameters(), self.alignment_rate)
+        support_rate, head_rate = self.rates(shots=len(tuning.targets) / len(weight))
+        update_head = descent([weight], head_rate)
+        update_both = descent([*tail.parameters(), weight], support_rate)
 
         def step() -> None:
             rows = [
@@ -76,7 +86,7 @@ class Alignment(Tuner):
             related = tail(
                 on_device(tuning.images.base_activations(self.depth, np.concatenate(rows)))
             )
-            align(related, related_targets)
+            update_encoder(alignment_loss(related, related_targets))
             update_head(self.classify(related.detach(), weight, related_targets))
             update_both(self.classify(tuning.support_features(), weight, tuning.targets))
 
@@ -90,6 +100,14 @@ class Alignment(Tuner):
 
         return Plan(step, finish)
 
+    def rates(self, shots: float) -> tuple[float, float]:
+        """On the support, and of the head on related photos."""
+        trust = min(shots / ENOUGH_SHOTS, 1)
+        return (
+            PAPERS_RATE * trust if self.learning_rate == "auto" else self.learning_rate,
+            PAPERS_RATE / shots if self.head_rate == "auto" else self.head_rate,
+        )
+
     def classify(self, features: Tensor, weight: Tensor, targets: Tensor) -> Tensor:
         return losses.arcmax(features, weight, targets, self.scale, self.margin)
 
@@ -99,6 +117,5 @@ class NoAlignment(Alignment):
 
     name = "no-alignment"
 
-    def aligner(self, tuning: Tuning, weight: Tensor) -> Align:
-        update = descent(tuning.tail.parameters(), self.learning_rate)
-        return lambda related, targets: update(self.classify(related, weight, targets))
+    def alignment_loss(self, tuning: Tuning, weight: Tensor) -> AlignmentLoss:
+        return lambda related, targets: self.classify(related, weight, targets)

@@ -7,8 +7,8 @@ from pydantic import PositiveFloat
 from torch import Tensor
 
 from handful.nn import losses
-from handful.nn.methods.alignment import Align, Alignment
-from handful.nn.methods.tuning import Tuning, descent
+from handful.nn.methods.alignment import Alignment, AlignmentLoss
+from handful.nn.methods.tuning import Tuning
 
 
 class CentroidAlignment(Alignment):
@@ -16,23 +16,20 @@ class CentroidAlignment(Alignment):
 
     centroids: Literal["support", "related"] = "support"
     """Whose centroids the others are drawn to: the authors' program's choice, or their text's."""
-    distance_scale: PositiveFloat | Literal["raw"] = 80
+    distance_scale: PositiveFloat | Literal["raw"] = 8
     """Multiplies squared distances between unit features. The paper takes the `raw` features'."""
 
     published: ClassVar = Alignment.published | {"distance_scale": "raw"}
 
-    def aligner(self, tuning: Tuning, weight: Tensor) -> Align:
-        update = descent(tuning.tail.parameters(), self.learning_rate)
-
-        def align(related: Tensor, related_targets: Tensor) -> None:
-            support = tuning.support_features()
+    def alignment_loss(self, tuning: Tuning, weight: Tensor) -> AlignmentLoss:
+        def loss(related: Tensor, related_targets: Tensor) -> Tensor:
             drawn = self._scaled(related), related_targets
-            anchors = self._scaled(support), tuning.targets
+            anchors = self._scaled(tuning.support_features()), tuning.targets
             if self.centroids == "related":
                 drawn, anchors = anchors, drawn
-            update(losses.prototypical(*drawn, *anchors))
+            return losses.prototypical(*drawn, *anchors)
 
-        return align
+        return loss
 
     def _scaled(self, features: Tensor) -> Tensor:
         if self.distance_scale == "raw":

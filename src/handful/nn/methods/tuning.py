@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 import torch
-from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import NonNegativeInt, PositiveInt
 from torch import Tensor
 
 from handful.heads import Head, Indices
@@ -58,7 +58,6 @@ class Tuner(TuningMethod):
     blocks: PositiveInt | Literal["all"] = 1
     """How many of the last blocks are tuned. The others run once, and their output is kept."""
     steps: NonNegativeInt = 20
-    learning_rate: PositiveFloat = 3e-4
 
     @abstractmethod
     def prepare(self, tuning: Tuning) -> Plan: ...
