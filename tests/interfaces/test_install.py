@@ -4,6 +4,8 @@ import hashlib
 import os
 import subprocess
 import sys
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
 
 import huggingface_hub
 import pytest
@@ -69,6 +71,34 @@ def test_weights_are_downloaded_once_at_their_revision_and_checked(tmp_path, mon
     file.write_bytes(b"altered")
     with pytest.raises(HandfulError, match="damaged"):
         weights.fetch()
+
+
+class Mirror(BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        self.send_response(200)
+        for name, value in {"X-Repo-Commit": "a" * 40, "ETag": "b", "Content-Length": 7}.items():
+            self.send_header(name, value)
+        self.end_headers()
+
+    def do_GET(self):
+        self.do_HEAD()
+        self.wfile.write(b"weights")
+
+
+@pytest.mark.parametrize("timeout", ["HF_HUB_ETAG_TIMEOUT", "HF_HUB_DOWNLOAD_TIMEOUT"])
+def test_weights_come_from_a_mirror_whose_timeout_is_years(timeout, tmp_path):
+    weights = Weights("some/model", "a" * 40, hashlib.sha256(b"weights").hexdigest(), 1)
+    program = f"from handful.embedding.weights import Weights; print({weights}.fetch().read_text())"
+    with HTTPServer(("127.0.0.1", 0), Mirror) as mirror:
+        Thread(target=mirror.serve_forever, daemon=True).start()
+        environment = {name: value for name, value in os.environ.items() if name[:3] != "HF_"} | {
+            "HF_ENDPOINT": f"http://127.0.0.1:{mirror.server_port}",
+            "HF_HOME": str(tmp_path),
+            timeout: "1500000000",
+        }
+        fetched = subprocess.check_output([sys.executable, "-c", program], env=environment)
+        mirror.shutdown()
+    assert fetched.strip() == b"weights"
 
 
 def test_without_a_network_one_line_names_the_weights(cli, photos, tmp_path, monkeypatch):

@@ -12,6 +12,8 @@ from handful.heads import Floats
 
 log = logging.getLogger(__name__)
 
+LONGEST_WAIT = 24 * 60 * 60
+
 
 @dataclass(frozen=True)
 class Weights:
@@ -30,6 +32,7 @@ class Weights:
             log.info(
                 "Downloading %s (%s MB). This happens once.", self.repository, f"{self.megabytes:,}"
             )
+            cap_hub_timeouts()
             try:
                 path = hf_hub_download(self.repository, self.file, revision=self.revision)
             except Exception as error:  # the hub client and its HTTP library each have their own
@@ -43,6 +46,14 @@ class Weights:
 
     def is_in(self, path: Path) -> bool:
         return path.is_file() and checksum(path) == self.sha256
+
+
+def cap_hub_timeouts() -> None:
+    """Behind a mirror they are often set to years, and httpcore2 cannot wait over 24 days."""
+    from huggingface_hub import constants
+
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, LONGEST_WAIT)
+    constants.HF_HUB_DOWNLOAD_TIMEOUT = min(constants.HF_HUB_DOWNLOAD_TIMEOUT, LONGEST_WAIT)
 
 
 def read_tensors(path: Path, prefix: str = "", without: str = "") -> dict[str, Floats]:

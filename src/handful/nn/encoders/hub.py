@@ -10,7 +10,7 @@ from timm.data.config import resolve_model_data_config
 from timm.models.vision_transformer import VisionTransformer
 from torch import nn
 
-from handful.embedding.weights import DEFAULT_BACKBONE, DINOV2
+from handful.embedding.weights import DEFAULT_BACKBONE, DINOV2, cap_hub_timeouts
 from handful.errors import HandfulError
 from handful.nn.encoders import transformers
 from handful.nn.encoders.encoder import FORMAT, Encoder, Standardise
@@ -68,6 +68,7 @@ def _create(name: str, weights: dict[str, object] | None) -> nn.Module:
             f"unknown backbone '{name}'; give a run folder or a name from timm.list_models(), "
             "or add your own with --plugin"
         )
+    cap_hub_timeouts()
     try:
         return timm.create_model(
             name, pretrained=weights is not None, pretrained_cfg_overlay=weights, num_classes=0
