@@ -30,7 +30,9 @@ class Activations:
         self.seconds_filling = 0.0
         """The time spent on those that are kept, which a benchmark's timings leave out."""
         self._kept: dict[tuple[int, View, int], Halves] = {}
-        self._room = MEMORY_BYTES
+        # One block, paged in as it fills. Arrays of their own would lie between the network's
+        # temporaries and fragment the heap, to over ten times their size.
+        self._room = np.empty(MEMORY_BYTES // np.float16().nbytes, np.float16)
 
     def of(self, rows: Indices, depth: int, views: Sequence[View] | View = ORIGINAL) -> Halves:
         """The input of the last `depth` blocks, for one view of each of some photos."""
@@ -39,14 +41,13 @@ class Activations:
         keys = [(row, view, depth) for row, view in zip(rows.tolist(), views, strict=True)]
         known = {key: self._kept.get(key) for key in keys}
         if missing := [key for key, activation in known.items() if activation is None]:
-            start, had_room, trunk = time.perf_counter(), self._room > 0, self.encoder.trunk(depth)
+            start, kept, trunk = time.perf_counter(), len(self._kept), self.encoder.trunk(depth)
             batches = (trunk.embed(batch).astype(np.float16) for batch in self._pixels(missing))
             for key, fresh in zip(missing, (row for each in batches for row in each), strict=True):
                 known[key] = fresh
-                if self._room > 0:
-                    self._kept[key] = fresh
-                    self._room -= fresh.nbytes
-            if had_room:
+                if fresh.size <= self._room.size:
+                    self._kept[key] = self._moved_in(fresh)
+            if len(self._kept) > kept:
                 self.seconds_filling += time.perf_counter() - start
         return np.array([known[key] for key in keys])
 
@@ -55,6 +56,11 @@ class Activations:
         batches = np.array_split(rows, range(BATCH, len(rows), BATCH))
         inputs = (self.of(each, len(tail.blocks), view) for each in batches)
         return unit(np.concatenate([tail.eval().embed(batch) for batch in inputs]))
+
+    def _moved_in(self, activation: Halves) -> Halves:
+        place, self._room = np.split(self._room, [activation.size])
+        place[:] = activation.ravel()
+        return place.reshape(activation.shape)
 
     def _pixels(self, keys: Sequence[tuple[int, View, int]]) -> Iterator[Pixels]:
         def decode(key: tuple[int, View, int]) -> Pixels:

@@ -22,16 +22,16 @@ class CentroidAlignment(Alignment):
     published: ClassVar = Alignment.published | {"distance_scale": "raw"}
 
     def alignment_loss(self, tuning: Tuning, weight: Tensor) -> AlignmentLoss:
+        scale = 1 if self.distance_scale == "raw" else self.distance_scale
+
         def loss(related: Tensor, related_targets: Tensor) -> Tensor:
-            drawn = self._scaled(related), related_targets
-            anchors = self._scaled(tuning.support_features()), tuning.targets
+            drawn = self._compared(related), related_targets
+            anchors = self._compared(tuning.support_features()), tuning.targets
             if self.centroids == "related":
                 drawn, anchors = anchors, drawn
-            return losses.prototypical(*drawn, *anchors)
+            return losses.prototypical(*drawn, *anchors, scale)
 
         return loss
 
-    def _scaled(self, features: Tensor) -> Tensor:
-        if self.distance_scale == "raw":
-            return features
-        return F.normalize(features) * self.distance_scale**0.5
+    def _compared(self, features: Tensor) -> Tensor:
+        return features if self.distance_scale == "raw" else F.normalize(features)
